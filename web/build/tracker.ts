@@ -1,0 +1,23 @@
+// Builds dist/hl.js. Terser runs after esbuild because it saves bytes that the tracker's size budget needs.
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import * as esbuild from "esbuild";
+import { minify } from "terser";
+import { DIST, WEB } from "./paths.ts";
+
+export async function buildTracker(): Promise<void> {
+  const bundle = await esbuild.build({
+    entryPoints: [join(WEB, "tracker/main.ts")],
+    bundle: true,
+    format: "iife",
+    target: "es2021",
+    minifySyntax: true,
+    write: false,
+  });
+  const { code } = await minify(
+    bundle.outputFiles.map((file) => file.text),
+    { ecma: 2020, compress: { passes: 3, unsafe_arrows: true, pure_getters: true } },
+  );
+  await mkdir(DIST, { recursive: true });
+  await writeFile(join(DIST, "hl.js"), `${code}\n`);
+}
