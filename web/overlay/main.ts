@@ -1,0 +1,3 @@
+import { serveDashboard } from "./frame.ts";
+
+serveDashboard(new URL((document.currentScript as HTMLScriptElement).src).origin);

@@ -1,0 +1,117 @@
+// Colours a field of points, or the rows of a scroll or attention map, onto a canvas. It knows nothing of the page.
+
+import { type Density, RADIUS, SAMPLE } from "./density.ts";
+import { colourAt, DIFFERENCE, HEAT, intensity } from "./palette.ts";
+import type { Look, RowScene } from "./scene.ts";
+
+export interface Box {
+  left: number;
+  top: number;
+  width: number;
+  height: number;
+}
+
+const STEPS = 1024;
+/** Row maps cover the whole page, which has to stay legible beneath them. */
+const ROW_OPACITY = 0.62;
+
+/** Packed pixels for shares of the peak from -1 to 1. */
+function pixelTable(difference: boolean, look: Look): Uint32Array {
+  const bytes = new Uint8ClampedArray((2 * STEPS + 1) * 4);
+  for (let step = -STEPS; step <= STEPS; step++) {
+    const share = step / STEPS;
+    if (Math.abs(share) < look.threshold) continue;
+    const level = intensity(share);
+    const colour = difference ? colourAt(DIFFERENCE, 0.5 + (Math.sign(share) * level) / 2) : colourAt(HEAT, level);
+    bytes.set([...colour, 255 * look.opacity * Math.min(level * 2.8, 1)], (step + STEPS) * 4);
+  }
+  return new Uint32Array(bytes.buffer);
+}
+
+export function paintPoints(
+  context: CanvasRenderingContext2D,
+  density: Density,
+  style: { peak: number; difference: boolean; look: Look },
+): void {
+  if (style.peak === 0) return;
+  const table = pixelTable(style.difference, style.look);
+  const image = new ImageData(density.columns, density.rows);
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let index = 0; index < pixels.length; index++) {
+    const value = density.values[index] as number;
+    if (value === 0) continue;
+    const step = Math.round(Math.min(Math.max(value / style.peak, -1), 1) * STEPS);
+    pixels[index] = table[step + STEPS] as number;
+  }
+  const samples = new OffscreenCanvas(density.columns, density.rows);
+  samples.getContext("2d")?.putImageData(image, 0, 0);
+  context.drawImage(samples, -RADIUS, -RADIUS, density.columns * SAMPLE, density.rows * SAMPLE);
+}
+
+export function rowPeak(scene: RowScene): number {
+  if (scene.unit === "share" && !scene.difference) return 1;
+  return scene.values.reduce((peak, value) => Math.max(peak, Math.abs(value)), 0);
+}
+
+/** The value at page pixel `y`. Below the last row nobody was. */
+export function rowValue(scene: RowScene, y: number): number {
+  return scene.values[Math.floor(y / scene.step)] ?? 0;
+}
+
+/** Fills `box` with the rows, given that page pixel 0 lies at `pageTop` on the canvas. */
+export function paintRows(
+  context: CanvasRenderingContext2D,
+  scene: RowScene,
+  where: { box: Box; pageTop: number },
+  style: { peak: number; look: Look },
+): void {
+  const { box, pageTop } = where;
+  if (style.peak === 0 || box.height <= 0) return;
+  const gradient = context.createLinearGradient(0, box.top, 0, box.top + box.height);
+  const stops = Math.ceil(box.height / SAMPLE);
+  for (let stop = 0; stop <= stops; stop++) {
+    const share = smoothRowValue(scene, box.top - pageTop + (box.height * stop) / stops) / style.peak;
+    const colour = scene.difference ? colourAt(DIFFERENCE, 0.5 + share / 2) : colourAt(HEAT, share);
+    const alpha = Math.abs(share) < style.look.threshold ? 0 : style.look.opacity * ROW_OPACITY;
+    gradient.addColorStop(stop / stops, `rgb(${colour.join(" ")} / ${alpha})`);
+  }
+  context.fillStyle = gradient;
+  context.fillRect(box.left, box.top, box.width, box.height);
+
+  let lastLabel = Number.NEGATIVE_INFINITY;
+  let labelLeft = box.left;
+  for (const line of scene.lines) {
+    const y = Math.round(pageTop + line.y);
+    // Labels of lines that lie close together stand side by side.
+    if (y - lastLabel > 26 / style.look.zoom) labelLeft = box.left;
+    lastLabel = y;
+    if (y < box.top || y > box.top + box.height) continue;
+    labelLeft = paintLine(context, line.label, { y, box, labelLeft, scale: 1 / style.look.zoom });
+  }
+}
+
+function smoothRowValue(scene: RowScene, y: number): number {
+  const above = Math.max(y - scene.step / 2, 0);
+  const part = (above / scene.step) % 1;
+  return rowValue(scene, above) * (1 - part) + rowValue(scene, above + scene.step) * part;
+}
+
+/** Draws a labelled rule across the box, and returns where the label ends. */
+function paintLine(
+  context: CanvasRenderingContext2D,
+  label: string,
+  { y, box, labelLeft, scale }: { y: number; box: Box; labelLeft: number; scale: number },
+): number {
+  context.font = `600 ${12 * scale}px system-ui, sans-serif`;
+  context.textBaseline = "middle";
+  const left = labelLeft + 10 * scale;
+  const width = context.measureText(label).width + 18 * scale;
+  context.fillStyle = "#17151f";
+  context.fillRect(left, y - scale / 2, box.left + box.width - left, scale);
+  context.beginPath();
+  context.roundRect(left, y - 11 * scale, width, 22 * scale, 11 * scale);
+  context.fill();
+  context.fillStyle = "#fff";
+  context.fillText(label, left + 9 * scale, y + scale / 2);
+  return left + width;
+}
