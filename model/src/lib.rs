@@ -1,0 +1,30 @@
+//! What heatlog counts and how: beacons, page rules, the fold and the indexes that it produces.
+//!
+//! Nothing here does I/O, reads a clock or awaits, so every result is a function of its arguments.
+
+mod beacon;
+mod deltas;
+mod fact;
+mod fold;
+pub mod index;
+mod intake;
+mod judge;
+mod notes;
+mod page;
+mod pattern;
+mod position;
+mod rules;
+mod segment;
+mod time;
+mod window;
+
+pub use beacon::{Attention, Beacon, Click, ImportId, Input, Reaction, Size, Spot};
+pub use deltas::{Deltas, PageMonth, Selection};
+pub use fold::{FOLD_VERSION, Fold, Outcome, Plan, SitePlan};
+pub use intake::Intake;
+pub use page::{BadUrl, PageKey, SiteKey};
+pub use pattern::Pattern;
+pub use position::{Mark, Marks, Offset, Partition, Span, Standing};
+pub use rules::{BadRules, Rules};
+pub use segment::{Band, Source};
+pub use time::{Day, DaySet, Month, Timestamp, UnknownZone, Zone};

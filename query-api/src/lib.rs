@@ -1,0 +1,3 @@
+//! Answers questions about the indexes over HTTP.
+
+pub mod source;

@@ -1,0 +1,226 @@
+//! The counts of a stretch of the journal that no stored index holds yet, by page and month.
+//!
+//! Each page-month is a list of facts that is folded into a packed index whenever it has grown long, so memory
+//! follows the number of distinct counters on a busy page and the number of events on a quiet one.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::fact::Fact;
+use crate::index::{Index, Layers, MAX_NAME_BYTES};
+use crate::{Month, PageKey, Pattern, SiteKey};
+
+const FEWEST_FACTS_TO_PACK: usize = 8192;
+const MOST_FACTS_UNPACKED: usize = 1 << 18;
+/// A query packs a page's facts first if there are more, so that asking again is cheap.
+const MOST_FACTS_TO_ANSWER_FROM: usize = 512;
+/// A fact numbers its variant in one byte.
+const MOST_VARIANTS_UNPACKED: usize = 128;
+/// An estimate of what a map entry and its allocations take beyond their text.
+const ENTRY_OVERHEAD_BYTES: usize = 96;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PageMonth {
+    pub site: SiteKey,
+    pub month: Month,
+    pub page: PageKey,
+}
+
+/// The page-months and layers that a query needs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Selection {
+    pub site: SiteKey,
+    /// Without a wildcard, this is one page's key. A wildcard never takes the whole-site page.
+    pub pages: Pattern,
+    pub first_month: Month,
+    pub last_month: Month,
+    pub layers: Layers,
+}
+
+impl Selection {
+    /// The one page that is selected, if there is no wildcard.
+    pub fn single_page(&self) -> Option<PageKey> {
+        (!self.pages.0.contains('*')).then(|| PageKey::new(&self.pages.0))
+    }
+
+    pub fn months(&self) -> impl Iterator<Item = Month> + Clone + use<> {
+        self.first_month.through(self.last_month)
+    }
+
+    pub fn takes_page(&self, page: &PageKey) -> bool {
+        self.pages.matches(page.as_str()) && page.is_whole_site() == self.pages.0.is_empty()
+    }
+}
+
+/// A page-month's place in its [`Deltas`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DeltaId(u32);
+
+#[derive(Default)]
+struct Delta {
+    facts: Vec<Fact>,
+    rest: Box<Packed>,
+}
+
+/// The part of a delta that the fold seldom touches. It is boxed so that the lists of facts lie close together.
+#[derive(Default)]
+struct Packed {
+    index: Index,
+    /// The labels of the facts' variants 1, 2 and so on. Variant 0 has no label.
+    variants: Vec<Box<str>>,
+}
+
+impl Delta {
+    fn index(&self, layers: Layers, elements: &[Arc<str>]) -> Index {
+        let mut entries = Vec::with_capacity(self.facts.len() * if layers == Layers::TOTALS { 1 } else { 4 });
+        self.facts.iter().for_each(|fact| fact.expand(layers, &mut entries));
+        let variant = |id: u32| id.checked_sub(1).map_or("", |place| &*self.rest.variants[place as usize]);
+        let mut index = Index::build(entries, variant, |id| &elements[id as usize]);
+        index.bound();
+        match layers {
+            Layers::ALL => index.merge(&self.rest.index),
+            _ => index.merge(&self.rest.index.only(layers)),
+        }
+        index
+    }
+
+    fn size(&self) -> usize {
+        self.facts.capacity() * size_of::<Fact>() + self.rest.index.size()
+    }
+}
+
+#[derive(Default)]
+pub struct Deltas {
+    ids: HashMap<PageMonth, DeltaId>,
+    deltas: Vec<Delta>,
+    element_ids: HashMap<Arc<str>, u32>,
+    elements: Vec<Arc<str>>,
+    size: usize,
+}
+
+impl Deltas {
+    pub fn is_empty(&self) -> bool {
+        self.deltas.is_empty()
+    }
+
+    /// An estimate of the bytes held.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Every page-month, in the order of storage.
+    pub fn page_months(&self) -> Vec<&PageMonth> {
+        let mut keys: Vec<_> = self.ids.keys().collect();
+        keys.sort_unstable();
+        keys
+    }
+
+    /// The delta of one page-month. It is empty if there is none.
+    pub fn index(&self, key: &PageMonth, layers: Layers) -> Index {
+        self.ids.get(key).map(|id| self.deltas[id.0 as usize].index(layers, &self.elements)).unwrap_or_default()
+    }
+
+    /// The page-months here that a query needs.
+    pub fn selected(&self, selection: &Selection) -> Vec<PageMonth> {
+        let Selection { site, first_month, last_month, .. } = selection;
+        let Some(page) = selection.single_page() else {
+            let is_taken = |key: &&PageMonth| {
+                (*first_month..=*last_month).contains(&key.month)
+                    && key.site == *site
+                    && selection.takes_page(&key.page)
+            };
+            return self.ids.keys().filter(is_taken).cloned().collect();
+        };
+        let keys = selection.months().map(|month| PageMonth { site: site.clone(), month, page: page.clone() });
+        keys.filter(|key| self.ids.contains_key(key)).collect()
+    }
+
+    /// Makes later calls of [`Deltas::index`] for this page-month cheap.
+    pub fn prepare(&mut self, key: &PageMonth) {
+        let Some(&id) = self.ids.get(key) else { return };
+        let delta = &self.deltas[id.0 as usize];
+        if delta.facts.len() > MOST_FACTS_TO_ANSWER_FROM.max(delta.rest.index.size() / 256) {
+            self.pack(id);
+        }
+    }
+
+    pub(crate) fn open(&mut self, key: PageMonth) -> DeltaId {
+        *self.ids.entry(key).or_insert_with_key(|key| {
+            self.size += key.page.as_str().len() + size_of::<(PageMonth, Delta, Packed)>() + ENTRY_OVERHEAD_BYTES;
+            self.deltas.push(Delta::default());
+            DeltaId(self.deltas.len() as u32 - 1)
+        })
+    }
+
+    pub(crate) fn offer_sample_url(&mut self, id: DeltaId, url: &str) {
+        self.resizing(id, |delta, _| delta.rest.index.offer_sample_url(url));
+    }
+
+    /// Starts on a beacon's facts, and gives the number of its variant. No packing happens until the next start.
+    #[inline]
+    pub(crate) fn start_beacon(&mut self, id: DeltaId, variant: &str) -> u8 {
+        let delta = &self.deltas[id.0 as usize];
+        let is_long = delta.facts.len() >= FEWEST_FACTS_TO_PACK
+            && delta.facts.len() >= MOST_FACTS_UNPACKED.min(delta.rest.index.size() / 8);
+        if is_long || !variant.is_empty() && delta.rest.variants.len() >= MOST_VARIANTS_UNPACKED {
+            self.pack(id);
+        }
+        if variant.is_empty() {
+            return 0;
+        }
+        let variant = clipped(variant);
+        let variants = &mut self.deltas[id.0 as usize].rest.variants;
+        let place = variants.iter().position(|known| **known == *variant).unwrap_or_else(|| {
+            self.size += variant.len() + 32;
+            variants.push(variant.into());
+            variants.len() - 1
+        });
+        place as u8 + 1
+    }
+
+    #[inline]
+    pub(crate) fn note(&mut self, id: DeltaId, fact: Fact) {
+        let facts = &mut self.deltas[id.0 as usize].facts;
+        if facts.len() == facts.capacity() {
+            // Growing by half wastes less than doubling, over a hundred thousand lists.
+            let more = (facts.len() / 2).max(4);
+            facts.reserve_exact(more);
+            self.size += more * size_of::<Fact>();
+        }
+        facts.push(fact);
+    }
+
+    #[inline]
+    pub(crate) fn element_id(&mut self, key: &str) -> u32 {
+        let key = clipped(key);
+        if let Some(&id) = self.element_ids.get(key) {
+            return id;
+        }
+        let (id, key) = (self.elements.len() as u32, Arc::<str>::from(key));
+        self.size += key.len() + ENTRY_OVERHEAD_BYTES;
+        self.elements.push(key.clone());
+        self.element_ids.insert(key, id);
+        id
+    }
+
+    fn pack(&mut self, id: DeltaId) {
+        self.resizing(id, |delta, elements| {
+            delta.rest.index = delta.index(Layers::ALL, elements);
+            delta.rest.variants.clear();
+            delta.facts.clear();
+        });
+    }
+
+    fn resizing(&mut self, id: DeltaId, change: impl FnOnce(&mut Delta, &[Arc<str>])) {
+        let delta = &mut self.deltas[id.0 as usize];
+        self.size -= delta.size();
+        change(delta, &self.elements);
+        self.size += delta.size();
+    }
+}
+
+pub(crate) fn clipped(name: &str) -> &str {
+    &name[..name.floor_char_boundary(MAX_NAME_BYTES)]
+}

@@ -1,0 +1,157 @@
+//! The one fold. Live traffic, recovery, import and replay all pass each beacon through [`Fold::apply`].
+
+use foldhash::HashMap;
+use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
+
+use crate::deltas::{DeltaId, clipped};
+use crate::index::{Group, Measure};
+use crate::notes::{Notes, Totals};
+use crate::window::Window;
+use crate::{BadUrl, Band, Beacon, Deltas, Month, Offset, PageKey, PageMonth, Rules, SiteKey, Timestamp, Zone};
+
+/// Raise this with every change to what the fold counts. A binary with a new version rebuilds the indexes.
+pub const FOLD_VERSION: u32 = 1;
+
+/// Ingest's limit is lower. This one holds for any other writer of the journal.
+const MAX_URL_BYTES: usize = 8192;
+const ROUTE_BYTES: usize = 64;
+
+/// Everything besides the journal that a generation's fold depends on. A removed site has no plan.
+#[derive(Clone, Debug, Default)]
+pub struct Plan(pub HashMap<SiteKey, Option<SitePlan>>);
+
+#[derive(Clone, Debug)]
+pub struct SitePlan {
+    pub rules: Rules,
+    pub zone: Zone,
+}
+
+/// What became of a beacon.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Counted,
+    /// Its page is excluded by a rule. The site's totals say how many such views and clicks there were.
+    Excluded,
+    Repeat,
+    RemovedSite,
+    UndoneImport,
+    UnknownSite,
+    BadUrl,
+    BadTime,
+}
+
+impl Outcome {
+    pub const ALL: [Outcome; 8] = {
+        use Outcome::*;
+        [Counted, Excluded, Repeat, RemovedSite, UndoneImport, UnknownSite, BadUrl, BadTime]
+    };
+
+    pub fn name(self) -> &'static str {
+        ["counted", "excluded", "repeat", "removed_site", "undone_import", "unknown_site", "bad_url", "bad_time"]
+            [self as usize]
+    }
+
+    /// Whether the beacon was lost to a fault in it, and not left out on purpose.
+    pub fn is_fault(self) -> bool {
+        matches!(self, Outcome::UnknownSite | Outcome::BadUrl | Outcome::BadTime)
+    }
+}
+
+/// Where the facts of one URL in one month go. An excluded page has no delta of its own.
+#[derive(Clone, Copy)]
+struct Route {
+    page: Option<DeltaId>,
+    site: DeltaId,
+}
+
+/// The fold of one partition.
+#[derive(Default)]
+pub struct Fold {
+    window: Window,
+    deltas: Deltas,
+    /// Saves working out a URL's page again. The key is a hash of site, month, URL and page name.
+    routes: HashMap<(u64, u64), Route>,
+}
+
+impl Fold {
+    /// Offsets must rise.
+    pub fn apply(&mut self, plan: &Plan, offset: Offset, beacon: &Beacon<'_>) -> Outcome {
+        let Some(previous_depth) = self.window.admit(offset, beacon) else { return Outcome::Repeat };
+        let (site, SitePlan { rules, zone }) = match plan.0.get_key_value(&*beacon.site) {
+            None => return Outcome::UnknownSite,
+            Some((_, None)) => return Outcome::RemovedSite,
+            Some((site, Some(site_plan))) => (site, site_plan),
+        };
+        if beacon.import.is_some_and(|import| rules.undone_imports.contains(&import)) {
+            return Outcome::UndoneImport;
+        }
+        if !Timestamp::SUPPORTED.contains(&beacon.started) {
+            return Outcome::BadTime;
+        }
+        let day = zone.day_of(beacon.started);
+        let Ok(route) = self.route(site, day.month(), beacon, rules) else { return Outcome::BadUrl };
+        let group =
+            Group { band: Band::of_width(beacon.viewport.width), variant: 0, source: beacon.source, day: day.number() };
+
+        let mut totals = Totals::default();
+        if let Some(page) = route.page {
+            Notes::start(&mut self.deltas, page, group, beacon).beacon(beacon, previous_depth, rules, &mut totals);
+        } else {
+            totals[Measure::ExcludedViews as usize] = (beacon.seq == 0).into();
+            totals[Measure::ExcludedClicks as usize] = beacon.clicks.len() as u32;
+        }
+        let mut site_notes = Notes::start(&mut self.deltas, route.site, group, beacon);
+        Measure::ALL.into_iter().zip(totals).for_each(|(measure, count)| site_notes.total(measure, count));
+        if route.page.is_some() { Outcome::Counted } else { Outcome::Excluded }
+    }
+
+    /// Takes note of a beacon that the stored indexes already hold, so that a later repeat of it is known.
+    /// Says whether it was new itself.
+    pub fn recall(&mut self, offset: Offset, beacon: &Beacon<'_>) -> bool {
+        self.window.admit(offset, beacon).is_some()
+    }
+
+    /// The offset from which [`Fold::recall`] must see the journal again for a new fold to go on as this one would.
+    pub fn recall_from(&self) -> Option<Offset> {
+        self.window.start()
+    }
+
+    pub fn deltas(&mut self) -> &mut Deltas {
+        &mut self.deltas
+    }
+
+    /// An estimate of the bytes that [`Fold::take_deltas`] would free.
+    pub fn size(&self) -> usize {
+        self.deltas.size() + self.routes.len() * ROUTE_BYTES
+    }
+
+    pub fn take_deltas(&mut self) -> Deltas {
+        self.routes = HashMap::default();
+        std::mem::take(&mut self.deltas)
+    }
+
+    fn route(&mut self, site: &SiteKey, month: Month, beacon: &Beacon<'_>, rules: &Rules) -> Result<Route, BadUrl> {
+        let context = [&beacon.site, &beacon.name]
+            .iter()
+            .fold(month.0 as u64, |seed, text| xxh3_64_with_seed(text.as_bytes(), seed));
+        let hash = xxh3_128_with_seed(beacon.url.as_bytes(), context);
+        let hash = (hash as u64, (hash >> 64) as u64);
+        if let Some(&route) = self.routes.get(&hash) {
+            return Ok(route);
+        }
+        if beacon.url.len() > MAX_URL_BYTES {
+            return Err(BadUrl);
+        }
+        let page = PageKey::of_url(site, &beacon.url, clipped(&beacon.name), rules)?;
+        let is_excluded = rules.exclude_paths.iter().any(|pattern| page.fits(pattern));
+        let page = (!is_excluded).then(|| {
+            let page = page.grouped(rules);
+            let sample_url = if page.plain_url(site) == beacon.url { "" } else { &beacon.url };
+            let id = self.deltas.open(PageMonth { site: site.clone(), month, page });
+            self.deltas.offer_sample_url(id, sample_url);
+            id
+        });
+        let whole_site = self.deltas.open(PageMonth { site: site.clone(), month, page: PageKey::whole_site() });
+        Ok(*self.routes.entry(hash).or_insert(Route { page, site: whole_site }))
+    }
+}

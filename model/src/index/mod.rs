@@ -1,0 +1,169 @@
+//! An index: the counters of one page in one month, or in one day of it, cut by segment.
+//!
+//! Indexes add up: merging two gives the index of both sets of beacons, in whichever order. The one exception is
+//! an index that outgrew its limits and was [reduced](Index::is_reduced); its totals are still exact.
+//! Counters stay packed in memory as they are stored, and a scan unpacks only the layer and band that it asks for.
+
+mod bound;
+mod build;
+mod encoding;
+mod key;
+mod layer;
+mod merge;
+mod names;
+mod run;
+
+pub use bound::{MAX_ELEMENTS, MAX_INDEX_BYTES, MAX_VARIANTS, OTHER};
+pub use encoding::BadIndex;
+pub use key::Group;
+pub(crate) use key::{Entry, Key};
+pub use layer::*;
+pub(crate) use names::MAX_NAME_BYTES;
+pub use names::Names;
+
+use crate::{Band, DaySet, Source};
+use names::PackedNames;
+use run::{Reader, Run, Writer};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, bincode::Encode, bincode::Decode)]
+pub struct Index {
+    /// A URL that opens the page, or "" for the page's plain URL. The least one seen is kept.
+    sample_url: Option<String>,
+    reduced: bool,
+    variants: PackedNames,
+    elements: PackedNames,
+    runs: Vec<Run>,
+    counters: Vec<u8>,
+}
+
+/// Picks segments. `None` takes them all, and the variant "" is the views that had none.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Filter {
+    pub band: Option<Band>,
+    pub source: Option<Source>,
+    pub variant: Option<String>,
+}
+
+/// One counter of a layer. [`Layer`] says how to read its slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Counter {
+    pub group: Group,
+    pub slot: u64,
+    pub count: u64,
+}
+
+impl Index {
+    /// Visits a layer's counters in the picked segments and days. A slot recurs once for each group that has it.
+    #[inline]
+    pub fn scan(&self, layer: Layer, filter: &Filter, days: DaySet, mut visit: impl FnMut(Counter)) {
+        let wanted_variant = match &filter.variant {
+            None => None,
+            Some(wanted) => match self.variants().iter().position(|variant| variant == wanted) {
+                None => return,
+                Some(place) => Some(place as u8),
+            },
+        };
+        for band in Band::ALL.into_iter().filter(|&band| filter.band.is_none_or(|wanted| wanted == band)) {
+            let number = Key::run_of(layer, band);
+            for (key, count) in Reader::new(number, self.run(number)) {
+                let group = Group { band, variant: key.variant(), source: key.source(), day: key.day() };
+                if days.contains(group.day)
+                    && filter.source.is_none_or(|wanted| wanted == group.source)
+                    && wanted_variant.is_none_or(|wanted| wanted == group.variant)
+                {
+                    visit(Counter { group, slot: key.slot(), count });
+                }
+            }
+        }
+    }
+
+    /// The labels that [`Group::variant`] counts into.
+    pub fn variants(&self) -> Names {
+        self.variants.unpack()
+    }
+
+    /// The keys that [`ElementCell::element`] counts into.
+    pub fn elements(&self) -> Names {
+        self.elements.unpack()
+    }
+
+    /// A URL that visitors had for the page, unless that was the [plain one](crate::PageKey::plain_url).
+    /// It goes with the totals.
+    pub fn sample_url(&self) -> Option<&str> {
+        self.sample_url.as_deref().filter(|url| !url.is_empty())
+    }
+
+    /// Whether cells were coarsened, or elements or variants pooled as [`OTHER`], to keep the index in its limits.
+    pub fn is_reduced(&self) -> bool {
+        self.reduced
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.runs.is_empty()
+    }
+
+    /// The bytes that the index takes, in memory and stored alike.
+    pub fn size(&self) -> usize {
+        let sample = self.sample_url.as_ref().map_or(0, String::len);
+        sample + self.variants.size() + self.elements.size() + size_of_val(&self.runs[..]) + self.counters.len()
+    }
+
+    /// A copy with only these layers.
+    pub fn only(&self, layers: Layers) -> Index {
+        let mut writer = Writer::default();
+        for (number, bytes) in self.runs().filter(|(number, _)| layers.contains_code(number >> 2)) {
+            writer.copy(number, bytes);
+        }
+        let has_elements = layers.0 >> Layer::FIRST_WITH_ELEMENTS != 0;
+        Index {
+            sample_url: self.sample_url.clone().filter(|_| layers.contains(Layer::Totals)),
+            reduced: self.reduced && (layers != Layers::TOTALS || self.variants().iter().any(|name| name == OTHER)),
+            variants: self.variants.clone(),
+            elements: if has_elements { self.elements.clone() } else { PackedNames::default() },
+            runs: writer.runs,
+            counters: writer.bytes,
+        }
+    }
+
+    /// A copy with only these days.
+    pub fn only_days(&self, days: DaySet) -> Index {
+        self.rebuilt(self.entries().filter(|(key, _)| days.contains(key.day())).collect())
+    }
+
+    /// One index for each day that has counters.
+    pub fn by_day(&self) -> Vec<(u8, Index)> {
+        let mut days: [Vec<Entry>; 32] = Default::default();
+        self.entries().for_each(|entry| days[usize::from(entry.0.day())].push(entry));
+        let filled = (0..).zip(days).filter(|(_, entries)| !entries.is_empty());
+        filled.map(|(day, entries)| (day, self.rebuilt(entries))).collect()
+    }
+
+    /// The same counters with their days added together, as day 0.
+    pub fn month_total(&self) -> Index {
+        self.rebuilt(self.entries().map(|(key, count)| (key.in_month_total(), count)).collect())
+    }
+
+    pub(crate) fn offer_sample_url(&mut self, url: &str) {
+        // https before http, then the shortest: the address that is most likely to be the public one.
+        fn rank(url: &str) -> (bool, usize, &str) {
+            (url.starts_with("http:"), url.len(), url)
+        }
+        if self.sample_url.as_deref().is_none_or(|kept| rank(url) < rank(kept)) {
+            self.sample_url = Some(url.to_owned());
+        }
+    }
+
+    fn runs(&self) -> impl Iterator<Item = (u8, &[u8])> {
+        self.runs
+            .iter()
+            .scan(&self.counters[..], |rest, run| Some((run.number, rest.split_off(..run.length as usize)?)))
+    }
+
+    fn run(&self, number: u8) -> &[u8] {
+        self.runs().find(|&(found, _)| found == number).map_or(&[], |(_, bytes)| bytes)
+    }
+
+    fn entries(&self) -> impl Iterator<Item = Entry> {
+        self.runs().flat_map(|(number, bytes)| Reader::new(number, bytes))
+    }
+}
