@@ -1,0 +1,1 @@
+//! End-to-end tests of the real `heatlog` binary. They are modules of one test binary, because linking is slow.
