@@ -87,6 +87,8 @@ pub struct Click<'a> {
     pub text: bool,
     /// Milliseconds from the click to a script error.
     pub error_after: Option<u32>,
+    /// An earlier beacon had this click. It is sent again only for the error that followed it.
+    pub late: bool,
 }
 
 impl Click<'_> {

@@ -117,6 +117,11 @@ impl Deltas {
         keys
     }
 
+    /// The sites that have deltas, each at least once.
+    pub fn sites(&self) -> Vec<SiteKey> {
+        self.ids.keys().filter(|key| key.page.is_whole_site()).map(|key| key.site.clone()).collect()
+    }
+
     /// The delta of one page-month. It is empty if there is none.
     pub fn index(&self, key: &PageMonth, layers: Layers) -> Index {
         self.ids.get(key).map(|id| self.deltas[id.0 as usize].index(layers, &self.elements)).unwrap_or_default()

@@ -37,6 +37,7 @@ const _: () = assert!(size_of::<Fact>() == 16);
 pub(crate) struct Kinds(u8);
 
 impl Kinds {
+    pub const ERROR: Kinds = Kinds(1 << Kind::Error as u8);
     pub const MOVE: Kinds = Kinds(1 << Kind::Move as u8);
 
     pub fn click(rage: bool, dead: bool, error: bool) -> Kinds {

@@ -11,28 +11,40 @@ const PROMPT_MILLIS: u32 = 300;
 pub(crate) enum Verdict {
     Excluded,
     Repeated,
-    Drawn { rage: bool, dead: bool, error: bool },
+    Drawn {
+        rage: bool,
+        dead: bool,
+        error: bool,
+    },
+    /// The click was counted with an earlier beacon, and has turned out to cause an error.
+    LateError,
 }
 
 pub(crate) fn judge<'c, 'a>(clicks: &'c [Click<'a>], rules: &Rules, mut pass: impl FnMut(&'c Click<'a>, Verdict)) {
     let in_one_burst = |before: &Click<'_>, after: &Click<'_>| {
-        before.t.abs_diff(after.t) <= rules.rage_millis && before.spot.is_within(rules.rage_pixels, &after.spot)
+        let is_answered = matches!(before.reaction, Reaction::AfterMillis(..=PROMPT_MILLIS));
+        let is_close =
+            before.t.abs_diff(after.t) <= rules.rage_millis && before.spot.is_within(rules.rage_pixels, &after.spot);
+        is_close && !is_answered && !before.late && !after.late
     };
     for burst in clicks.chunk_by(in_one_burst) {
         // The first press of a double or triple click has selected nothing yet, so the burst is judged whole.
         let handles_text = burst.iter().any(|click| click.text);
-        let answered = burst.iter().filter(|click| matches!(click.reaction, Reaction::AfterMillis(..=PROMPT_MILLIS)));
-        let rage = !handles_text && burst.len() >= rules.rage_clicks as usize && answered.count() * 2 < burst.len();
+        let rage = !handles_text && burst.len() >= rules.rage_clicks as usize;
         for click in burst {
+            let error = click.error_after.is_some_and(|after| after <= rules.error_millis);
             let verdict = if is_excluded(&click.spot.element, rules) {
                 Verdict::Excluded
             } else if click.again >= rules.repeat_limit {
                 Verdict::Repeated
             } else {
-                let dead = !handles_text && is_unanswered(click.reaction, rules);
-                Verdict::Drawn { rage, dead, error: click.error_after.is_some_and(|after| after <= rules.error_millis) }
+                Verdict::Drawn { rage, dead: !handles_text && is_unanswered(click.reaction, rules), error }
             };
-            pass(click, verdict);
+            match verdict {
+                _ if !click.late => pass(click, verdict),
+                Verdict::Drawn { error: true, .. } => pass(click, Verdict::LateError),
+                _ => {}
+            }
         }
     }
 }

@@ -31,14 +31,23 @@ impl<'d> Notes<'d> {
         self.view_and_depth(beacon, previous_depth);
         judge(&beacon.clicks, rules, |click, verdict| {
             let mut count = |measure: Measure, applies: bool| totals[measure as usize] += u32::from(applies);
-            count(Measure::Clicks, verdict != Verdict::Excluded);
-            count(Measure::ExcludedClicks, verdict == Verdict::Excluded);
-            count(Measure::Repeated, verdict == Verdict::Repeated);
-            if let Verdict::Drawn { rage, dead, error } = verdict {
-                count(Measure::Rage, rage);
-                count(Measure::Dead, dead);
-                count(Measure::Errors, error);
-                self.point(&click.spot, Kinds::click(rage, dead, error), click.first, beacon.viewport.width);
+            match verdict {
+                Verdict::Excluded => count(Measure::ExcludedClicks, true),
+                Verdict::Repeated => {
+                    count(Measure::Clicks, true);
+                    count(Measure::Repeated, true);
+                }
+                Verdict::Drawn { rage, dead, error } => {
+                    count(Measure::Clicks, true);
+                    count(Measure::Rage, rage);
+                    count(Measure::Dead, dead);
+                    count(Measure::Errors, error);
+                    self.point(&click.spot, Kinds::click(rage, dead, error), click.first, beacon.viewport.width);
+                }
+                Verdict::LateError => {
+                    count(Measure::Errors, true);
+                    self.point(&click.spot, Kinds::ERROR, false, beacon.viewport.width);
+                }
             }
         });
         // A point adds to its page's totals by itself. The clicks that are not drawn are added here.

@@ -88,15 +88,21 @@ pub enum CatalogError {
 impl Catalog {
     pub const KEY: &str = "catalog";
 
-    /// Sets up a new store, and notes how many partitions the journal has.
-    pub async fn open(store: Arc<dyn Store>, partitions: u32, now: Timestamp) -> crate::Result<Arc<Watched<Catalog>>> {
+    /// Sets up a new store, and notes how many partitions the journal has, if the caller has opened it.
+    pub async fn open(
+        store: Arc<dyn Store>,
+        partitions: Option<u32>,
+        now: Timestamp,
+    ) -> crate::Result<Arc<Watched<Catalog>>> {
         let prepare = |catalog: &mut Catalog| {
             if catalog.generations.is_empty() {
                 catalog.secret = random_hex(32);
                 catalog.served =
                     catalog.add_generation(now).map_err(|error| StoreError::Unsupported(error.to_string()))?;
             }
-            catalog.note_partitions(partitions, now);
+            if let Some(count) = partitions {
+                catalog.note_partitions(count, now);
+            }
             Ok::<_, StoreError>(())
         };
         store.update(Catalog::KEY, prepare).await?;

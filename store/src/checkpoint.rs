@@ -28,7 +28,7 @@ pub struct Checkpoint {
     pub flushing: Option<Progress>,
     /// The address at which the partition's owner answers for its deltas. Empty if it answers only its own process.
     pub owner: String,
-    /// When the checkpoint was last written.
+    /// When `done` last moved.
     pub written: Timestamp,
     /// While this is set, no owner reads the partition.
     pub halted: Option<Halt>,

@@ -1,0 +1,131 @@
+//! Finds each partition's owner and asks it: in this process if it is here, else at the address in its checkpoint.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use futures_util::future::join_all;
+use heatlog_model::Partition;
+use heatlog_store::{Catalog, Checkpoint, GenerationId, Health, Owners, Question, Report, Store, Versioned, Watched};
+use parking_lot::Mutex;
+
+use crate::{Channel, Tenures, reports};
+
+/// How long a frozen owner can hold up an answer. A wildcard is more work for one that is well.
+const PATIENCE: Duration = Duration::from_secs(1);
+const WILDCARD_PATIENCE: Duration = Duration::from_secs(4);
+/// A process that has just started is usually about to own its partitions, so it waits for that before it calls
+/// an answer partial.
+const START_UP_GRACE: Duration = Duration::from_secs(3);
+
+type Checkpoints = Arc<BTreeMap<Partition, Versioned<Checkpoint>>>;
+
+pub struct Directory {
+    store: Arc<dyn Store>,
+    catalog: Arc<Watched<Catalog>>,
+    channel: Channel,
+    local: Arc<Tenures>,
+    grace_until: Instant,
+    /// Read again whenever an owner fails to answer for a partition.
+    checkpoints: Mutex<HashMap<GenerationId, Checkpoints>>,
+}
+
+/// What one question has found out so far.
+#[derive(Default)]
+struct Search {
+    reports: BTreeMap<Partition, Report>,
+    /// The addresses asked, each with the reason why a partition that names it has no report.
+    asked: HashMap<String, String>,
+}
+
+impl Directory {
+    /// `local` is this process's tenures, if it runs a processor.
+    pub fn new(store: Arc<dyn Store>, catalog: Arc<Watched<Catalog>>, local: Option<Arc<Tenures>>) -> Directory {
+        let channel = Channel::new(&catalog.current().secret);
+        let grace_until = Instant::now() + if local.is_some() { START_UP_GRACE } else { Duration::ZERO };
+        Directory {
+            store,
+            catalog,
+            channel,
+            local: local.unwrap_or_default(),
+            grace_until,
+            checkpoints: Mutex::default(),
+        }
+    }
+
+    async fn ask_once(&self, question: &Question) -> Vec<Report> {
+        let partitions = (0..self.catalog.current().partitions()).map(Partition);
+        let mut search = Search::default();
+        search.reports.extend(self.local.reports(question).await.into_iter().map(|report| (report.partition, report)));
+        let is_complete = |search: &Search| partitions.clone().all(|partition| search.reports.contains_key(&partition));
+        if is_complete(&search) {
+            return search.reports.into_values().collect();
+        }
+        let mut checkpoints = self.checkpoints.lock().get(&question.generation).cloned().unwrap_or_default();
+        self.ask_remote(question, &checkpoints, &mut search).await;
+        if !is_complete(&search)
+            && let Ok(fresh) = self.store.checkpoints(question.generation).await
+        {
+            checkpoints = Arc::new(fresh);
+            self.checkpoints.lock().insert(question.generation, checkpoints.clone());
+            self.ask_remote(question, &checkpoints, &mut search).await;
+        }
+        for partition in partitions {
+            let checkpoint = checkpoints.get(&partition).map(|checkpoint| &checkpoint.value);
+            let cause = checkpoint.and_then(|checkpoint| search.asked.get(&checkpoint.owner));
+            search.reports.entry(partition).or_insert_with(|| absent(partition, checkpoint, cause));
+        }
+        search.reports.into_values().collect()
+    }
+
+    async fn ask_remote(&self, question: &Question, checkpoints: &Checkpoints, search: &mut Search) {
+        let unanswered = checkpoints.iter().filter(|(partition, _)| !search.reports.contains_key(partition));
+        let addresses: BTreeSet<&String> = unanswered.map(|(_, checkpoint)| &checkpoint.value.owner).collect();
+        let new = addresses.into_iter().filter(|address| !address.is_empty() && !search.asked.contains_key(*address));
+        let calls: Vec<_> = new.map(|address| async move { (address, self.call(address, question).await) }).collect();
+        for (address, reply) in join_all(calls).await {
+            let cause = reply.as_ref().err().map_or("it is handing the partition over", String::as_str);
+            search.asked.insert(address.clone(), cause.to_owned());
+            for report in reply.unwrap_or_default() {
+                // Two processes may both believe that they own a partition. The one that has read further is right.
+                if search.reports.get(&report.partition).is_none_or(|known| known.next < report.next) {
+                    search.reports.insert(report.partition, report);
+                }
+            }
+        }
+    }
+
+    async fn call(&self, address: &str, question: &Question) -> Result<Vec<Report>, String> {
+        let has_wildcard = question.selection.as_ref().is_some_and(|selection| selection.single_page().is_none());
+        let patience = if has_wildcard { WILDCARD_PATIENCE } else { PATIENCE };
+        let body = serde_json::to_vec(question).map_err(|error| error.to_string())?;
+        let reply = self.channel.call(address, reports::PATH, body, patience).await?;
+        reports::decode(&reply).ok_or_else(|| "its answer cannot be read".to_owned())
+    }
+}
+
+#[async_trait]
+impl Owners for Directory {
+    async fn ask(&self, question: &Question) -> Vec<Report> {
+        loop {
+            let reports = self.ask_once(question).await;
+            let is_starting = |report: &Report| matches!(report.health, Health::CatchingUp | Health::Absent(_));
+            if question.selection.is_none() || Instant::now() >= self.grace_until || !reports.iter().any(is_starting) {
+                return reports;
+            }
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    }
+}
+
+fn absent(partition: Partition, checkpoint: Option<&Checkpoint>, cause: Option<&String>) -> Report {
+    let health = match (checkpoint.and_then(|checkpoint| checkpoint.halted.as_ref()), cause) {
+        (Some(halt), _) => Health::Halted(halt.cause.clone()),
+        (None, Some(cause)) => Health::Absent(format!("its processor gave no answer: {cause}")),
+        (None, None) => Health::Absent("no processor has it".to_owned()),
+    };
+    let next = checkpoint.map(|checkpoint| checkpoint.done.offset).unwrap_or_default();
+    let as_of = checkpoint.map(|checkpoint| checkpoint.written);
+    Report { partition, health, next, end: next, as_of, activity: Default::default(), deltas: Vec::new() }
+}

@@ -1,0 +1,297 @@
+//! One owner's hold on one partition of one generation, from claiming its checkpoint until it lets go.
+//!
+//! A tenure has no thread, timer or retry of its own. A lane feeds it batches, a keeper flushes it and queries ask it,
+//! and a test can do each of those one step at a time.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use heatlog_journal::{Batch, DeadLetter, Extent, encode_record};
+use heatlog_model::{Deltas, Fold, Offset, Outcome, Partition, Plan, Selection, SiteKey, Span, Timestamp};
+use heatlog_store::{Checkpoint, GenerationId, Halt, Health, Progress, Question, Report, Store, StoreError};
+use heatlog_store::{Unflushed, Versioned};
+use parking_lot::Mutex;
+
+use crate::activity::Activities;
+
+pub struct Tenure {
+    pub generation: GenerationId,
+    pub partition: Partition,
+    pub(crate) state: Mutex<State>,
+}
+
+pub(crate) struct State {
+    /// The checkpoint as this owner last wrote it.
+    pub checkpoint: Versioned<Checkpoint>,
+    pub fold: Fold,
+    /// The first offset of the fold's deltas. Records before it are only recalled.
+    pub live_from: Offset,
+    /// The first offset not read yet.
+    pub next: Offset,
+    /// The end of a flush that an earlier owner left half done, until the same range has been folded again.
+    pub refold_to: Option<Progress>,
+    pub frozen: Option<Arc<Frozen>>,
+    /// Records that could not be folded and are not in the dead letters yet.
+    pub letters: Vec<DeadLetter>,
+    pub halt: Option<Halt>,
+    end_at_claim: Offset,
+    end: Offset,
+    last_received: Option<Timestamp>,
+    activities: Activities,
+}
+
+/// The deltas of a range that is being flushed. They no longer change.
+pub(crate) struct Frozen {
+    pub span: Span,
+    pub to: Progress,
+    pub deltas: Deltas,
+    pub is_recovery: bool,
+}
+
+/// How many records of a batch had each [`Outcome`], and how many were no beacons.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Absorbed {
+    pub outcomes: [u64; Outcome::ALL.len()],
+    pub garbage: u64,
+    /// A site is not in the plan. The batch must be given again, with a plan read since the batch was.
+    pub needs_fresh_plan: bool,
+}
+
+/// The memory that a tenure holds.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Held {
+    pub live: usize,
+    pub frozen: usize,
+    pub is_in_backlog: bool,
+}
+
+impl Tenure {
+    /// Writes this owner into the checkpoint, which makes any earlier owner's next swap fail.
+    /// Gives `None` if somebody else wrote it meanwhile.
+    pub async fn claim(
+        store: &dyn Store,
+        extent: &Extent,
+        (generation, partition): (GenerationId, Partition),
+        owner: &str,
+        now: Timestamp,
+    ) -> Result<Option<Tenure>, StoreError> {
+        let key = Checkpoint::key(generation, partition);
+        let Versioned { version, value: mut checkpoint } = store.load::<Checkpoint>(&key).await?;
+        let held = held_by(extent, partition);
+        if checkpoint.journal.is_empty() {
+            checkpoint.journal.clone_from(&extent.identity);
+            checkpoint.written = now;
+            checkpoint.done = Progress { offset: held.start, recall_from: held.start };
+        }
+        let reach = checkpoint.done.offset..checkpoint.flushing.unwrap_or(checkpoint.done).offset;
+        checkpoint.halted = checkpoint.halted.take().or_else(|| mismatch(&checkpoint, reach, extent, partition));
+        checkpoint.owner = owner.to_owned();
+        if !store.swap(&key, version, &checkpoint).await? {
+            return Ok(None);
+        }
+        let live_from = checkpoint.done.offset;
+        let state = State {
+            fold: Fold::default(),
+            live_from,
+            next: checkpoint.done.recall_from.max(held.start).min(live_from),
+            refold_to: checkpoint.flushing,
+            frozen: None,
+            letters: Vec::new(),
+            halt: checkpoint.halted.clone(),
+            end_at_claim: held.end,
+            end: held.end,
+            last_received: None,
+            activities: Activities::new(now),
+            checkpoint: Versioned { version: version.next(), value: checkpoint },
+        };
+        Ok(Some(Tenure { generation, partition, state: Mutex::new(state) }))
+    }
+
+    /// The offset to read from, or `None` if the tenure is halted.
+    pub fn next_to_read(&self) -> Option<Offset> {
+        let state = self.state.lock();
+        state.halt.is_none().then_some(state.next)
+    }
+
+    /// Folds the batch's records that were not read before.
+    pub fn absorb(&self, batch: &dyn Batch, plan: &Plan, plan_is_fresh: bool, now: Timestamp) -> Absorbed {
+        let mut absorbed = Absorbed::default();
+        let state = &mut *self.state.lock();
+        if state.halt.is_some() {
+            return absorbed;
+        }
+        state.activities.advance(now);
+        batch.read(&mut |offset, record| {
+            if offset < state.next || absorbed.needs_fresh_plan {
+                return;
+            }
+            state.move_to(self.partition, offset);
+            match record {
+                Ok(beacon) if offset < state.live_from => {
+                    if state.fold.recall(offset, beacon) {
+                        state.activities.note(beacon);
+                    }
+                }
+                Err(_) if offset < state.live_from => {}
+                Ok(beacon) if !plan_is_fresh && !plan.0.contains_key(&*beacon.site) => {
+                    absorbed.needs_fresh_plan = true;
+                    return;
+                }
+                Ok(beacon) => {
+                    let outcome = state.fold.apply(plan, offset, beacon);
+                    absorbed.outcomes[outcome as usize] += 1;
+                    state.last_received = Some(beacon.received);
+                    if matches!(outcome, Outcome::Counted | Outcome::Excluded) {
+                        state.activities.note(beacon);
+                    } else if outcome.is_fault() {
+                        state.reject(self.partition, offset, outcome.name(), encode_record(beacon), now);
+                    }
+                }
+                Err(garbage) => {
+                    absorbed.garbage += 1;
+                    state.reject(self.partition, offset, &garbage.reason, garbage.record.to_vec(), now);
+                }
+            }
+            state.next = offset.next();
+        });
+        if !absorbed.needs_fresh_plan {
+            state.move_to(self.partition, batch.next_offset());
+        }
+        absorbed
+    }
+
+    /// Takes note of where the journal ends, and halts if it is no longer the one that was being read.
+    /// `read_before` is how far this tenure had read before the extent was asked for.
+    pub fn observe(&self, extent: &Extent, read_before: Offset) {
+        let state = &mut *self.state.lock();
+        state.end = held_by(extent, self.partition).end;
+        if state.halt.is_none() {
+            let needs = state.next.max(state.live_from);
+            state.halt = mismatch(&state.checkpoint.value, needs..read_before, extent, self.partition);
+        }
+    }
+
+    /// Stops reading. What is folded so far is still answered for and flushed.
+    pub fn halt(&self, cause: String) {
+        self.state.lock().halt.get_or_insert(Halt { cause, cut_at: None });
+    }
+
+    pub fn report(&self, question: &Question, now: Timestamp) -> Report {
+        let mut state = self.state.lock();
+        let next = state.next.max(state.live_from);
+        let health = match &state.halt {
+            Some(halt) => Health::Halted(halt.cause.clone()),
+            None if state.is_catching_up() => Health::CatchingUp,
+            None => Health::Following,
+        };
+        let is_behind = next < state.end || state.halt.is_some();
+        let as_of = is_behind.then(|| state.last_received.unwrap_or(state.checkpoint.value.written));
+        let activity = question.activity_of.as_ref().map(|site| state.activities.of(site, now)).unwrap_or_default();
+        let mut report = Report {
+            partition: self.partition,
+            health,
+            next,
+            end: state.end.max(next),
+            as_of,
+            activity,
+            deltas: Vec::new(),
+        };
+        let Some(selection) = &question.selection else { return report };
+
+        let span = state.checkpoint.value.span(self.partition, state.live_from, next);
+        let live = state.fold.deltas();
+        if selection.single_page().is_some() {
+            live.selected(selection).iter().for_each(|key| live.prepare(key));
+        }
+        let live = unflushed(span, live, selection);
+        let frozen = state.frozen.clone();
+        drop(state);
+        report.deltas.extend(frozen.map(|frozen| unflushed(frozen.span, &frozen.deltas, selection)));
+        report.deltas.push(live);
+        report
+    }
+
+    pub(crate) fn held(&self) -> Held {
+        let state = self.state.lock();
+        let letters: usize = state.letters.iter().map(|letter| size_of::<DeadLetter>() + letter.record.len()).sum();
+        let frozen = state.frozen.as_ref().map_or(0, |frozen| frozen.deltas.size());
+        Held {
+            live: state.fold.size() + letters,
+            frozen,
+            is_in_backlog: state.is_catching_up() && state.halt.is_none(),
+        }
+    }
+
+    /// A report without deltas.
+    pub fn progress(&self) -> Report {
+        self.report(&Question::progress(self.generation), Timestamp::default())
+    }
+
+    pub(crate) fn unflushed_sites(&self) -> Vec<SiteKey> {
+        let mut state = self.state.lock();
+        let mut sites = state.frozen.as_ref().map(|frozen| frozen.deltas.sites()).unwrap_or_default();
+        sites.extend(state.fold.deltas().sites());
+        sites
+    }
+}
+
+impl State {
+    fn is_catching_up(&self) -> bool {
+        self.next < self.end_at_claim
+    }
+
+    /// Moves the fold's deltas aside for flushing. There must be none aside already.
+    pub fn freeze(&mut self, partition: Partition, to: Progress, is_recovery: bool) {
+        let span = self.checkpoint.value.span(partition, self.live_from, to.offset);
+        self.frozen = Some(Arc::new(Frozen { span, to, deltas: self.fold.take_deltas(), is_recovery }));
+        self.live_from = to.offset;
+    }
+
+    /// Notes that nothing lies before `offset` any more. A half-done flush is cut exactly where it was cut before.
+    #[inline]
+    fn move_to(&mut self, partition: Partition, offset: Offset) {
+        self.next = self.next.max(offset);
+        if let Some(to) = self.refold_to.take_if(|to| to.offset <= offset) {
+            self.freeze(partition, to, true);
+        }
+    }
+
+    fn reject(&mut self, partition: Partition, offset: Offset, reason: &str, record: Vec<u8>, at: Timestamp) {
+        let journal = self.checkpoint.value.journal.clone();
+        self.letters.push(DeadLetter { journal, partition, offset, reason: reason.to_owned(), at, record });
+    }
+}
+
+fn unflushed(span: Span, deltas: &Deltas, selection: &Selection) -> Unflushed {
+    let with_index = |key| {
+        let index = deltas.index(&key, selection.layers);
+        (key, Arc::new(index))
+    };
+    Unflushed { span, indexes: deltas.selected(selection).into_iter().map(with_index).collect() }
+}
+
+pub(crate) fn held_by(extent: &Extent, partition: Partition) -> Range<Offset> {
+    extent.partitions.get(partition.0 as usize).cloned().unwrap_or_default()
+}
+
+/// Why a fold that needs the records from `reach.start` on, and has seen those up to `reach.end`, cannot go on.
+fn mismatch(checkpoint: &Checkpoint, reach: Range<Offset>, extent: &Extent, partition: Partition) -> Option<Halt> {
+    let held = held_by(extent, partition);
+    let halt = |cause: String, cut_at| Some(Halt { cause, cut_at });
+    if checkpoint.journal != extent.identity {
+        let (then, now) = (&checkpoint.journal, &extent.identity);
+        halt(format!("the journal was replaced: the indexes were folded from {then}, and this is {now}"), None)
+    } else if reach.start < held.start {
+        halt(
+            format!("retention passed the checkpoint: offsets {} to {} are gone unread", reach.start, held.start),
+            None,
+        )
+    } else if reach.end > held.end {
+        halt(
+            format!("the journal was cut short: it ends at offset {}, and was read to {}", held.end, reach.end),
+            Some(held.end),
+        )
+    } else {
+        None
+    }
+}
