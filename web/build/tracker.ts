@@ -9,15 +9,15 @@ export async function buildTracker(): Promise<void> {
   const bundle = await esbuild.build({
     entryPoints: [join(WEB, "tracker/main.ts")],
     bundle: true,
-    format: "iife",
+    format: "esm",
     target: "es2021",
     minifySyntax: true,
     write: false,
   });
-  const { code } = await minify(
-    bundle.outputFiles.map((file) => file.text),
-    { ecma: 2020, compress: { passes: 3, unsafe_arrows: true, pure_getters: true } },
-  );
+  const { code } = await minify(`(() => {${bundle.outputFiles[0]?.text}})()`, {
+    ecma: 2020,
+    compress: { passes: 3, inline: 1, unsafe_arrows: true, pure_getters: true },
+  });
   await mkdir(DIST, { recursive: true });
   await writeFile(join(DIST, "hl.js"), `${code}\n`);
 }

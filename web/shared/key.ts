@@ -6,8 +6,6 @@
 //   main>my-menu>>button     from the body; `>>` enters an open shadow root
 //   ~1x9kq3>span             a hash stands for the start of a very long path
 
-export const NAME_ATTRIBUTE = "data-heatlog-name";
-
 /** Keeps a key under the server's limit of 256 bytes, even when it starts with a name in a three-byte script. */
 const LONGEST_PATH = 120;
 
@@ -21,7 +19,7 @@ const STATE =
 
 /** The key of an element that names itself, whatever is around it. `scope` is the key of its shadow host, if any. */
 export const ownKey = (element: Element, scope: () => string): string | undefined => {
-  const name = element.getAttribute(NAME_ATTRIBUTE);
+  const name = element.getAttribute("data-heatlog-name");
   if (name) return `[${name.slice(0, 40)}]`;
   const id = element.getAttribute("id") ?? "";
   // Site generators make a heading's id from its text.
@@ -35,7 +33,7 @@ export const ownKey = (element: Element, scope: () => string): string | undefine
  */
 export const kindOf = (element: Element): string => {
   if (element.localName !== "div") return element.localName;
-  const firstClass = element.className.trim().split(/\s/)[0] as string;
+  const firstClass = element.className.split(" ")[0] as string;
   return GENERATED.test(firstClass) || STATE.test(firstClass) ? "div" : `div.${firstClass}`;
 };
 
@@ -51,11 +49,11 @@ export const childKey = (prefix: string, kind: string, position: number): string
 
 /** What the keys of a node's children start with. */
 const prefixOf = (node: Node): string => {
-  if (node.nodeType === 11) return `${keyOf((node as ShadowRoot).host)}>>`;
-  return node.nodeType === 9 || node === node.ownerDocument?.body ? "" : `${keyOf(node as Element)}>`;
+  if (node === document || node === document.body) return "";
+  return node.nodeType === 1 ? `${keyOf(node as Element)}>` : `${keyOf((node as ShadowRoot).host)}>>`;
 };
 
-/** The key of an element that is in a document. */
+/** The key of an element that is in this window's document. */
 export const keyOf = (element: Element): string => {
   const own = ownKey(element, () => prefixOf(element.getRootNode()));
   if (own) return own;

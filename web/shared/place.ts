@@ -1,7 +1,7 @@
 // Puts counted clicks back on a document, at whatever width it has now. Every click ends as exactly one of placed,
 // hidden (its element is there but not shown) or unmatched (no element has its key).
 import { type FindElements, indexElements } from "./find.ts";
-import { layoutParent, pageSize, scrollContainer, scrollOffset, staysPut, styleOf } from "./page.ts";
+import { layoutParent, pageSize, scrollContainer, scrollOffset, staysPut } from "./page.ts";
 
 /** Cells along each side of an element's grid. */
 export const ELEMENT_GRID = 32;
@@ -45,10 +45,10 @@ function overlaps(box: DOMRect, frame: DOMRect, alongX: boolean, alongY: boolean
 
 /** Whether a collapsed panel, a carousel or a side pane's own scrolling cuts the element off. */
 function isClipped(element: Element, box: DOMRect, scroller: Element): boolean {
-  let position = styleOf(element).position;
+  let position = getComputedStyle(element).position;
   for (let parent = layoutParent(element); parent && position !== "fixed"; parent = layoutParent(parent)) {
-    if (parent === scroller || parent === element.ownerDocument.body) return false;
-    const style = styleOf(parent);
+    if (parent === scroller || parent === document.body) return false;
+    const style = getComputedStyle(parent);
     if (position === "absolute" && style.position === "static" && style.transform === "none") continue;
     position = style.position;
     if (style.display === "contents" || style.display === "inline") continue;
@@ -67,7 +67,6 @@ export function isShown(element: Element, scroller: Element): boolean {
   if (!element.checkVisibility({ visibilityProperty: true })) return false;
   if (!judged.checkVisibility({ opacityProperty: true })) return false;
   const box = element.getBoundingClientRect();
-  const { innerWidth, innerHeight } = element.ownerDocument.defaultView as Window;
   const [left, top] = scrollOffset(scroller);
   const reachable = staysPut(element, scroller)
     ? new DOMRect(0, 0, innerWidth, innerHeight)
@@ -125,7 +124,7 @@ export function placeClicks(page: Document, clicks: Clicks): Placement {
       placement.points.push(fixed ? { x, y, count, fixed, key } : { x: x + left, y: y + top, count, fixed, key });
     }
   }
-  const scale = (page.defaultView as Window).innerWidth / clicks.referenceWidth;
+  const scale = innerWidth / clicks.referenceWidth;
   for (const fixed of [false, true]) {
     for (const [x, y, count] of fixed ? clicks.fixed : clicks.loose) {
       placement.points.push({ x: x * scale, y, count, fixed });
