@@ -15,9 +15,6 @@ use crate::{Channel, Tenures, reports};
 /// How long a frozen owner can hold up an answer. A wildcard is more work for one that is well.
 const PATIENCE: Duration = Duration::from_secs(1);
 const WILDCARD_PATIENCE: Duration = Duration::from_secs(4);
-/// A process that has just started is usually about to own its partitions, so it waits for that before it calls
-/// an answer partial.
-const START_UP_GRACE: Duration = Duration::from_secs(3);
 
 type Checkpoints = Arc<BTreeMap<Partition, Versioned<Checkpoint>>>;
 
@@ -40,18 +37,11 @@ struct Search {
 }
 
 impl Directory {
-    /// `local` is this process's tenures, if it runs a processor.
-    pub fn new(store: Arc<dyn Store>, catalog: Arc<Watched<Catalog>>, local: Option<Arc<Tenures>>) -> Directory {
+    /// `local` is this process's tenures. For the time of `grace` from now, a question about deltas waits for every
+    /// partition to be followed, in place of being answered in part.
+    pub fn new(store: Arc<dyn Store>, catalog: Arc<Watched<Catalog>>, local: Arc<Tenures>, grace: Duration) -> Self {
         let channel = Channel::new(&catalog.current().secret);
-        let grace_until = Instant::now() + if local.is_some() { START_UP_GRACE } else { Duration::ZERO };
-        Directory {
-            store,
-            catalog,
-            channel,
-            local: local.unwrap_or_default(),
-            grace_until,
-            checkpoints: Mutex::default(),
-        }
+        Directory { store, catalog, channel, local, grace_until: Instant::now() + grace, checkpoints: Mutex::default() }
     }
 
     async fn ask_once(&self, question: &Question) -> Vec<Report> {

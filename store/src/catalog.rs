@@ -109,6 +109,14 @@ impl Catalog {
         Watched::open(store, Catalog::KEY).await
     }
 
+    /// The name under which a site would be stored.
+    pub fn site_name(typed: &str) -> Result<String, CatalogError> {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
+        let is_host =
+            typed.len() <= 253 && typed.split('.').all(|label| !label.is_empty() && label.bytes().all(is_allowed));
+        if is_host { Ok(typed.to_lowercase()) } else { Err(CatalogError::BadName(typed.to_owned())) }
+    }
+
     /// Site names are host names, so their case does not matter.
     pub fn site(&self, name: &str) -> Result<&Site, CatalogError> {
         self.sites.get(&name.to_lowercase()).ok_or_else(|| CatalogError::NoSuchSite(name.to_owned()))
@@ -116,13 +124,7 @@ impl Catalog {
 
     /// The caller has checked `intake`.
     pub fn add_site(&mut self, name: &str, intake: Intake, rules: Rules) -> Result<SiteKey, CatalogError> {
-        let name = name.to_lowercase();
-        let is_label = |label: &str| {
-            !label.is_empty() && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-        };
-        if name.len() > 253 || !name.split('.').all(is_label) {
-            return Err(CatalogError::BadName(name));
-        }
+        let name = Catalog::site_name(name)?;
         if self.sites.contains_key(&name) {
             return Err(CatalogError::SiteExists(name));
         }

@@ -60,6 +60,28 @@ pub enum Health {
     Absent(String),
 }
 
+impl Health {
+    pub const NAMES: [&str; 4] = ["following", "catching_up", "halted", "absent"];
+
+    pub fn name(&self) -> &'static str {
+        Health::NAMES[match self {
+            Health::Following => 0,
+            Health::CatchingUp => 1,
+            Health::Halted(_) => 2,
+            Health::Absent(_) => 3,
+        }]
+    }
+
+    /// Why answers may lack the partition's latest beacons, if they may.
+    pub fn cause(&self) -> Option<&str> {
+        match self {
+            Health::Following => None,
+            Health::CatchingUp => Some("its processor is catching up"),
+            Health::Halted(cause) | Health::Absent(cause) => Some(cause),
+        }
+    }
+}
+
 /// The selected deltas of one span.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unflushed {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use heatlog_model::index::{Index, Layers};
 use heatlog_model::{Day, DaySet, Month, PageKey, PageMonth, Partition, Pattern, Selection, SiteKey, Span, Timestamp};
-use heatlog_store::{DocumentKey, GenerationId, Head, Health, Owners, Question, Report, Scan, Store, StoreError};
+use heatlog_store::{DocumentKey, GenerationId, Head, Owners, Question, Report, Scan, Store, StoreError};
 
 use cache::Cache;
 
@@ -54,11 +54,7 @@ pub struct Coverage {
 
 impl Coverage {
     pub fn of(reports: &[Report]) -> Coverage {
-        let gap = |report: &Report| match &report.health {
-            Health::Following => None,
-            Health::CatchingUp => Some((report.partition, "its processor is catching up".to_owned())),
-            Health::Halted(cause) | Health::Absent(cause) => Some((report.partition, cause.clone())),
-        };
+        let gap = |report: &Report| Some((report.partition, report.health.cause()?.to_owned()));
         Coverage {
             gaps: reports.iter().filter_map(gap).collect(),
             as_of: reports.iter().filter_map(|report| report.as_of).min(),

@@ -1,0 +1,86 @@
+//! Indexes add up, and survive their encoding and damage to it.
+
+use heatlog_model::index::{BadIndex, Filter, Index, Layer, Layers};
+use heatlog_model::*;
+
+use crate::support::*;
+
+#[test]
+fn merging_the_parts_gives_the_whole_wherever_it_is_cut() {
+    for seed in 0..30 {
+        // The last seed has enough facts on a page for the deltas to pack them on the way.
+        let beacons = varied(seed, if seed == 29 { 20_000 } else { 150 });
+        let (plan, mut fold, mut random) = (plan(Rules::default()), Fold::default(), fastrand::Rng::with_seed(seed));
+        let mut parts = Vec::new();
+        for (offset, beacon) in (0..).zip(&beacons) {
+            fold.apply(&plan, Offset(offset), beacon);
+            if random.usize(..beacons.len()) < 6 {
+                parts.push(indexes(&fold.take_deltas()));
+            }
+        }
+        parts.push(indexes(&fold.take_deltas()));
+        random.shuffle(&mut parts);
+        for (key, whole) in fold_with(Rules::default(), beacons) {
+            let mut merged = Index::default();
+            parts
+                .iter()
+                .filter_map(|part| part.get(&key))
+                .for_each(|part| merged.merge(&Index::decode(&part.encode()).unwrap()));
+            assert!(merged == whole, "seed {seed}, {key}");
+        }
+    }
+}
+
+#[test]
+fn days_and_layers_come_apart_and_together_again() {
+    let whole = fold(varied(1, 2000));
+    let mut merged = whole.only(Layers::TOTALS);
+    whole.only(Layers::GRIDS).by_day().iter().for_each(|(_, day)| merged.merge(day));
+    assert!(merged == whole);
+    assert_eq!(whole.by_day().len(), 3);
+    for layer in Layer::all() {
+        assert!(sum(&whole, layer) > 0, "{layer:?} is never exercised");
+        assert_eq!(counters(&whole.month_total(), layer), counters(&whole, layer));
+    }
+}
+
+#[test]
+fn a_filter_picks_its_segment() {
+    let labelled = |id, variant: &'static str, source| Beacon { variant: variant.into(), source, ..view(id, vec![]) };
+    let index = fold([labelled(1, "", Source::Paid), labelled(2, "b", Source::Paid), labelled(3, "b", Source::Search)]);
+    let views = |filter: Filter| {
+        let mut views = 0;
+        index.scan(Layer::Totals, &filter, DaySet::ALL, |counter| views += counter.count);
+        views
+    };
+    assert_eq!(views(Filter { variant: Some("b".into()), ..Filter::default() }), 2);
+    assert_eq!(views(Filter { variant: Some("b".into()), source: Some(Source::Paid), band: Some(Band::Desktop) }), 1);
+    assert_eq!(views(Filter { variant: Some("c".into()), ..Filter::default() }), 0);
+    assert_eq!(views(Filter { band: Some(Band::Phone), ..Filter::default() }), 0);
+}
+
+#[test]
+fn damaged_bytes_never_panic() {
+    let whole = fold(varied(2, 200));
+    let (encoded, mut random, mut decoded) = (whole.encode(), fastrand::Rng::with_seed(3), 0);
+    for _ in 0..3000 {
+        let mut bytes = encoded.clone();
+        for _ in 0..random.usize(1..6) {
+            bytes[random.usize(..encoded.len())] = random.u8(..);
+        }
+        let Ok(mut index) = Index::decode(&bytes) else { continue };
+        decoded += 1;
+        Layer::all().for_each(|layer| index.scan(layer, &Filter::default(), DaySet::ALL, |_| ()));
+        index.merge(&whole);
+        index.month_total().by_day();
+    }
+    assert!((100..3000).contains(&decoded), "{decoded}");
+}
+
+#[test]
+fn a_cut_blob_a_huge_length_and_a_newer_format_are_refused() {
+    let encoded = fold([view(1, vec![])]).encode();
+    assert_eq!(Index::decode(&encoded[..encoded.len() - 1]), Err(BadIndex::Damaged));
+    assert_eq!(Index::decode(&[1, 0, 0, 253, 255, 255, 255, 255, 255, 255, 255, 127]), Err(BadIndex::Damaged));
+    assert_eq!(Index::decode(&[2, 0]), Err(BadIndex::Newer(2)));
+}
