@@ -9,7 +9,7 @@
 
 use std::sync::Arc;
 
-use heatlog_journal::{Journal, JournalError};
+use heatlog_journal::{DeadLetter, JournalError};
 use heatlog_model::Timestamp;
 use heatlog_store::{Checkpoint, Progress, Store, StoreError, Versioned};
 
@@ -38,17 +38,17 @@ pub struct Flushed {
 impl Tenure {
     /// Flushes the range that is frozen, or else all that is folded. Gives `None` if there is nothing to flush yet.
     /// A month document is split once it would pass `split_bytes`. Only one call may run at a time.
-    pub async fn flush(
+    pub async fn flush<Buried: Future<Output = Result<(), JournalError>>>(
         &self,
         store: &dyn Store,
-        journal: &dyn Journal,
+        bury: impl FnOnce(Vec<DeadLetter>) -> Buried,
         split_bytes: usize,
         now: Timestamp,
     ) -> Result<Option<Flushed>, FlushError> {
         let Some(frozen) = self.frozen_or_freeze() else { return Ok(None) };
         self.change_checkpoint(store, |checkpoint| checkpoint.flushing = Some(frozen.to)).await?;
         let documents = Merge { store, generation: self.generation, frozen: &frozen, split_bytes }.run().await?;
-        self.bury(journal).await?;
+        self.bury(bury).await?;
         let finish = |checkpoint: &mut Checkpoint| {
             (checkpoint.done, checkpoint.flushing, checkpoint.written) = (frozen.to, None, now)
         };
@@ -58,10 +58,13 @@ impl Tenure {
     }
 
     /// Sends the records that could not be folded to the dead letters.
-    pub async fn bury(&self, journal: &dyn Journal) -> Result<(), JournalError> {
+    pub async fn bury<Buried: Future<Output = Result<(), JournalError>>>(
+        &self,
+        bury: impl FnOnce(Vec<DeadLetter>) -> Buried,
+    ) -> Result<(), JournalError> {
         let letters = self.state.lock().letters.clone();
         let Some(last) = letters.last().map(|letter| letter.offset) else { return Ok(()) };
-        journal.bury(letters).await?;
+        bury(letters).await?;
         self.state.lock().letters.retain(|letter| letter.offset > last);
         Ok(())
     }

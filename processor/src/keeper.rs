@@ -65,7 +65,7 @@ impl Keeper {
             self.flush().await?;
         }
         let (store, journal) = (&*self.shared.store, &*self.shared.journal);
-        self.tenure.bury(journal).await?;
+        self.tenure.bury(|letters| journal.bury(letters)).await?;
         if is_halted && !self.is_halt_stored {
             self.tenure.store_halt(store).await?;
             self.is_halt_stored = true;
@@ -88,7 +88,7 @@ impl Keeper {
         let Shared { store, journal, catalog, options, .. } = &*self.shared;
         let (started, catalog_before) = (Instant::now(), catalog.current());
         let sites = self.tenure.unflushed_sites();
-        let flushed = self.tenure.flush(&**store, &**journal, options.split_bytes, now()).await?;
+        let flushed = self.tenure.flush(&**store, |letters| journal.bury(letters), options.split_bytes, now()).await?;
         self.flush_due = started + options.flush_interval;
         let Some(flushed) = flushed else { return Ok(false) };
         meters::flushed(flushed, started.elapsed());

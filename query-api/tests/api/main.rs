@@ -1,0 +1,3 @@
+//! The query side's behaviour, with the real fold and flush behind it.
+
+mod simulation;
