@@ -9,6 +9,7 @@ mod fold;
 pub mod index;
 mod intake;
 mod judge;
+pub mod limits;
 mod notes;
 mod page;
 mod pattern;

@@ -10,6 +10,7 @@ mod document;
 mod memory;
 mod mongo;
 mod records;
+mod refusals;
 mod sqlite;
 mod unflushed;
 
@@ -23,6 +24,7 @@ pub use document::{Document, DocumentKey, Head};
 pub use memory::MemoryStore;
 pub use mongo::MongoStore;
 pub use records::{Record, Version, Versioned, Watched, random_hex};
+pub use refusals::{Refusal, Refusals};
 pub use sqlite::SqliteStore;
 pub use unflushed::{Activity, Health, Owners, Question, Report, Unflushed};
 

@@ -10,12 +10,12 @@ const LISTINGS: &str = "article blob changelog commit item listing p package pos
 
 /// Whether one of the two segments before a value, such as `reset-password` or `token=`, announces a secret.
 pub(super) fn follows_secret_word(before: &str) -> bool {
-    before.rsplit(['/', '=', '?', '&', ';']).skip(1).take(2).any(names_secret)
+    near(before).rsplit(['/', '=', '?', '&', ';']).skip(1).take(2).any(names_secret)
 }
 
 /// Whether the value is that of a pair such as `access_token=`.
 pub(super) fn is_secret_value(before: &str) -> bool {
-    before
+    near(before)
         .strip_suffix('=')
         .and_then(|text| text.rsplit(['/', '?', '&', ';', '!', ' ']).next())
         .is_some_and(names_secret)
@@ -24,6 +24,11 @@ pub(super) fn is_secret_value(before: &str) -> bool {
 pub(super) fn follows_listing(before: &str) -> bool {
     let segment = before.strip_suffix('/').and_then(|path| path.rsplit('/').next());
     segment.is_some_and(|segment| is_listed(LISTINGS, segment.strip_suffix('s').unwrap_or(segment)))
+}
+
+/// Looking no further back than this keeps the cost of a text linear in its length.
+fn near(before: &str) -> &str {
+    &before[before.floor_char_boundary(before.len().saturating_sub(128))..]
 }
 
 /// A segment of three or more words is a title, such as `password-reset-problem`.
