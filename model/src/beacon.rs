@@ -46,6 +46,25 @@ pub struct Beacon<'a> {
     pub import: Option<ImportId>,
 }
 
+impl Beacon<'_> {
+    /// A copy that borrows nothing.
+    pub fn to_static(&self) -> Beacon<'static> {
+        let owned = |text: &str| Cow::Owned(text.to_owned());
+        let spot = |spot: &Spot<'_>| Spot { element: owned(&spot.element), ..*spot };
+        Beacon {
+            site: owned(&self.site),
+            url: owned(&self.url),
+            name: owned(&self.name),
+            view: owned(&self.view),
+            variant: owned(&self.variant),
+            clicks: self.clicks.iter().map(|click| Click { spot: spot(&click.spot), ..*click }).collect(),
+            rests: self.rests.iter().map(spot).collect(),
+            attention: self.attention.clone(),
+            ..*self
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Size {
     pub width: u32,

@@ -52,6 +52,11 @@ impl Checkpoint {
         format!("checkpoint/{generation}/")
     }
 
+    /// The offsets that some documents may hold and others not. It is empty unless a flush has begun.
+    pub fn reach(&self) -> std::ops::Range<Offset> {
+        self.done.offset..self.flushing.unwrap_or(self.done).offset
+    }
+
     pub fn mark(&self, offset: Offset) -> Mark {
         Mark(self.base + offset.0)
     }
