@@ -1,1 +1,92 @@
-fn main() {}
+//! The `heatlog` binary: flags and wiring.
+
+mod commands;
+mod demo;
+mod http;
+mod installation;
+mod peering;
+mod relay;
+mod serve;
+mod storage;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+use tracing_subscriber::EnvFilter;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Self-hosted click and scroll heatmaps with exact counts
+#[derive(Debug, Parser)]
+#[command(
+    name = "heatlog",
+    version,
+    after_help = "Examples:
+  heatlog serve --demo
+  heatlog site add shop.example --timezone Europe/Paris
+  heatlog serve --kafka kafka:9092 --mongo mongodb://mongo/heatlog"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// What to log on stderr: error, warn, info or debug, or a filter such as info,heatlog_processor=debug
+    #[arg(long, global = true, env = "HEATLOG_LOG", value_name = "LEVEL", default_value = "info")]
+    log: String,
+    #[command(flatten)]
+    common: Common,
+}
+
+/// The flags that every command takes.
+#[derive(Clone, Debug, clap::Args)]
+pub struct Common {
+    #[command(flatten)]
+    pub storage: storage::Storage,
+    #[command(flatten)]
+    pub peering: peering::Peering,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Take beacons, fold them, and serve the API and the dashboard
+    Serve(serve::Arguments),
+    /// Add, change, list and remove sites
+    #[command(subcommand)]
+    Site(Box<commands::site::Command>),
+    /// Show each partition's owner and lag
+    #[command(after_help = "Example:\n  heatlog status --json")]
+    Status(commands::status::Arguments),
+    /// Go on after the journal lost records or was replaced, keeping the history
+    #[command(after_help = "Example:\n  heatlog status && heatlog resume")]
+    Resume,
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  heatlog completions bash > ~/.local/share/bash-completion/completions/heatlog")]
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
+        let outcome = runtime.block_on(run(Cli::parse()));
+        // A call that is stuck on a dead broker or disk must not keep the process alive.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.inspect_err(|error| eprintln!("heatlog: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+async fn run(Cli { command, log, common }: Cli) -> Result<()> {
+    let logs = tracing_subscriber::fmt().with_env_filter(EnvFilter::try_new(log)?).with_writer(std::io::stderr);
+    logs.with_ansi(std::io::stderr().is_terminal()).init();
+    match command {
+        Command::Serve(arguments) => serve::run(arguments, &common).await,
+        Command::Site(command) => commands::site::run(*command, &common).await,
+        Command::Status(arguments) => commands::status::run(arguments, &common).await,
+        Command::Resume => commands::resume::run(&common).await,
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Cli::command(), "heatlog", &mut std::io::stdout());
+            Ok(())
+        }
+    }
+}

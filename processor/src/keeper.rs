@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use heatlog_journal::JournalError;
-use heatlog_store::StoreError;
+use heatlog_store::{Stage, StoreError};
 use tokio_util::sync::CancellationToken;
 
 use crate::shared::Shared;
@@ -81,7 +81,14 @@ impl Keeper {
 
     fn is_flush_due(&self) -> bool {
         let is_half_done = self.tenure.state.lock().frozen.is_some();
-        is_half_done || Instant::now() >= self.flush_due || self.shared.pressure().must_flush(self.tenure.held())
+        let is_awaited = self.tenure.state.lock().is_flush_awaited();
+        // A flush would spoil a copy of this generation's days, which would then start again.
+        let is_being_copied = || {
+            let catalog = self.shared.catalog.current();
+            catalog.building().is_some_and(|next| next.stage == Stage::Preparing && next.origin.is_some())
+        };
+        let is_time = Instant::now() >= self.flush_due && !is_being_copied();
+        is_half_done || is_awaited || is_time || self.shared.pressure().must_flush(self.tenure.held())
     }
 
     async fn flush(&mut self) -> Result<bool, FlushError> {

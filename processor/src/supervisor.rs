@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use heatlog_journal::{Journal, JournalError};
 use heatlog_model::FOLD_VERSION;
@@ -17,6 +17,8 @@ use crate::{ProcessorError, ProcessorOptions};
 
 const TICK: Duration = Duration::from_millis(25);
 const OBSERVE_INTERVAL: Duration = Duration::from_secs(1);
+/// A parked generation is answered for this much longer, so that a query that began before the switch is whole.
+const LINGER: Duration = Duration::from_secs(2);
 
 pub struct Processor(Arc<Shared>);
 
@@ -24,6 +26,7 @@ pub struct Processor(Arc<Shared>);
 struct Crew {
     lanes: Vec<thread::JoinHandle<Result<(), ProcessorError>>>,
     abandon: CancellationToken,
+    last_live: Instant,
 }
 
 impl Drop for Crew {
@@ -63,7 +66,14 @@ impl Processor {
         let mut crews: BTreeMap<GenerationId, Crew> = BTreeMap::new();
         loop {
             let catalog = self.0.catalog.current();
-            crews.retain(|&id, _| catalog.generation(id).is_some_and(|generation| self.is_ours(generation)));
+            crews.retain(|&id, crew| {
+                let Some(generation) = catalog.generation(id) else { return false };
+                if self.is_ours(generation) {
+                    crew.last_live = Instant::now();
+                    return true;
+                }
+                generation.was_served && crew.last_live.elapsed() < LINGER && !finish.is_cancelled()
+            });
             for crew in crews.values_mut() {
                 for lane in crew.lanes.extract_if(.., |lane| lane.is_finished()) {
                     lane.join().map_err(|_| ProcessorError::Panicked)??;
@@ -100,7 +110,7 @@ impl Processor {
         finish: &CancellationToken,
     ) -> Result<Crew, ProcessorError> {
         let _entered = runtime.0.as_ref().map(|runtime| runtime.enter());
-        let mut crew = Crew { lanes: Vec::new(), abandon: CancellationToken::new() };
+        let mut crew = Crew { lanes: Vec::new(), abandon: CancellationToken::new(), last_live: Instant::now() };
         let members = self.0.options.threads.min(partitions as usize);
         for member in 0..members {
             let reader = self.0.journal.join(&format!("fold-{generation}"), member, members)?;

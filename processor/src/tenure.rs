@@ -34,6 +34,7 @@ pub(crate) struct State {
     /// Records that could not be folded and are not in the dead letters yet.
     pub letters: Vec<DeadLetter>,
     pub halt: Option<Halt>,
+    start: Offset,
     end_at_claim: Offset,
     end: Offset,
     last_received: Option<Timestamp>,
@@ -83,8 +84,8 @@ impl Tenure {
             checkpoint.written = now;
             checkpoint.done = Progress { offset: held.start, recall_from: held.start };
         }
-        let reach = checkpoint.done.offset..checkpoint.flushing.unwrap_or(checkpoint.done).offset;
-        checkpoint.halted = checkpoint.halted.take().or_else(|| mismatch(&checkpoint, reach, extent, partition));
+        checkpoint.halted =
+            checkpoint.halted.take().or_else(|| mismatch(&checkpoint, checkpoint.reach(), extent, partition));
         checkpoint.owner = owner.to_owned();
         if !store.swap(&key, version, &checkpoint).await? {
             return Ok(None);
@@ -98,6 +99,7 @@ impl Tenure {
             frozen: None,
             letters: Vec::new(),
             halt: checkpoint.halted.clone(),
+            start: held.start,
             end_at_claim: held.end,
             end: held.end,
             last_received: None,
@@ -121,13 +123,14 @@ impl Tenure {
             return absorbed;
         }
         state.activities.advance(now);
+        let carried_to = Offset(state.checkpoint.value.carried_to.0.saturating_sub(state.checkpoint.value.base));
         batch.read(&mut |offset, record| {
             if offset < state.next || absorbed.needs_fresh_plan {
                 return;
             }
             state.move_to(self.partition, offset);
             match record {
-                Ok(beacon) if offset < state.live_from => {
+                Ok(beacon) if offset < state.live_from || offset < carried_to && plan.is_sealed(beacon) => {
                     if state.fold.recall(offset, beacon) {
                         state.activities.note(beacon);
                     }
@@ -164,7 +167,7 @@ impl Tenure {
     /// `read_before` is how far this tenure had read before the extent was asked for.
     pub fn observe(&self, extent: &Extent, read_before: Offset) {
         let state = &mut *self.state.lock();
-        state.end = held_by(extent, self.partition).end;
+        Range { start: state.start, end: state.end } = held_by(extent, self.partition);
         if state.halt.is_none() {
             let needs = state.next.max(state.live_from);
             state.halt = mismatch(&state.checkpoint.value, needs..read_before, extent, self.partition);
@@ -240,6 +243,12 @@ impl State {
         self.next < self.end_at_claim
     }
 
+    /// Whether a switch of generations waits for the deltas, or retention has left them the only copy of something.
+    pub fn is_flush_awaited(&self) -> bool {
+        let Checkpoint { done, backlog_end, .. } = self.checkpoint.value;
+        [backlog_end, self.start].into_iter().any(|awaited| done.offset < awaited && awaited <= self.next)
+    }
+
     /// Moves the fold's deltas aside for flushing. There must be none aside already.
     pub fn freeze(&mut self, partition: Partition, to: Progress, is_recovery: bool) {
         let span = self.checkpoint.value.span(partition, self.live_from, to.offset);
@@ -275,7 +284,12 @@ pub(crate) fn held_by(extent: &Extent, partition: Partition) -> Range<Offset> {
 }
 
 /// Why a fold that needs the records from `reach.start` on, and has seen those up to `reach.end`, cannot go on.
-fn mismatch(checkpoint: &Checkpoint, reach: Range<Offset>, extent: &Extent, partition: Partition) -> Option<Halt> {
+pub(crate) fn mismatch(
+    checkpoint: &Checkpoint,
+    reach: Range<Offset>,
+    extent: &Extent,
+    partition: Partition,
+) -> Option<Halt> {
     let held = held_by(extent, partition);
     let halt = |cause: String, cut_at| Some(Halt { cause, cut_at });
     if checkpoint.journal != extent.identity {

@@ -11,7 +11,7 @@ use heatlog_model::{Band, Beacon, Source, Timestamp};
 
 use self::layout::Layout;
 
-const SITE: &str = "demo";
+pub const SITE: &str = "demo";
 const DAYS: i64 = 45;
 const DAY_MILLIS: i64 = 86_400_000;
 const AVERAGE_VIEWS_A_DAY: f64 = 450.0;

@@ -1,0 +1,6 @@
+//! One module for each command: its flags, and the wiring to the crate that does the work.
+
+pub mod demo;
+pub mod resume;
+pub mod site;
+pub mod status;
