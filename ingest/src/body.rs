@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use axum::body::HttpBody;
 use bytes::Bytes;
+use heatlog_model::wire::BadBeacon;
 use http_body_util::BodyExt;
 
 use crate::budget::{Budget, Share};
@@ -12,7 +13,7 @@ use crate::refusal::Refusal;
 
 /// A browser sends no more in a request that outlives its page.
 const MAX_BODY_BYTES: usize = 64 << 10;
-const TOO_LARGE: Refusal = Refusal::TooLarge { what: "the body", limit: MAX_BODY_BYTES, unit: "bytes" };
+const TOO_LARGE: Refusal = Refusal::Bad(BadBeacon::TooLarge { what: "the body", limit: MAX_BODY_BYTES, unit: "bytes" });
 
 /// Only a body that comes in pieces is copied and draws on `unfinished`, so slow senders cannot crowd out others.
 pub(crate) async fn read(

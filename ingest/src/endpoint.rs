@@ -10,6 +10,7 @@ use axum::http::header::{self, HeaderMap, HeaderValue};
 use axum::http::{Method, Request, Response, StatusCode};
 use bytes::Bytes;
 use heatlog_journal::{Journal, JournalError};
+use heatlog_model::wire::{self, BadBeacon};
 use heatlog_model::{Beacon, Timestamp};
 use heatlog_store::{Catalog, Store, Watched};
 use parking_lot::Mutex;
@@ -19,7 +20,7 @@ use crate::clients::Clients;
 use crate::refusal::Refusal;
 use crate::sites::{Site, Sites, Table};
 use crate::tally::{self, Origin, Tally};
-use crate::{body, is_bot, wire};
+use crate::{body, bots, json};
 
 /// What a waiting request holds besides its body.
 const REQUEST_OVERHEAD_BYTES: usize = 2048;
@@ -111,7 +112,7 @@ impl Ingest {
     async fn take(&self, headers: &HeaderMap, body: impl HttpBody<Data = Bytes>, peer: IpAddr) -> Result<(), Refusal> {
         let count_unread = |refusal| self.count(refusal, headers, &[]);
         let body = body::read(body, self.body_deadline, &self.unfinished).await.map_err(count_unread)?;
-        let sent = wire::parse(&body);
+        let sent = json::parse(&body);
         let cost = sent.as_ref().map_or(1, Vec::len) + body.len() / 1024;
         if self.clients.as_ref().is_some_and(|clients| !clients.admit(peer, headers, cost)) {
             return Err(self.count(Refusal::RateLimited, headers, sent.as_deref().unwrap_or_default()));
@@ -119,7 +120,7 @@ impl Ingest {
         let sent = sent.map_err(count_unread)?;
         let received = Timestamp::from(SystemTime::now());
         let mut outcome = self.admit(&self.sites.table(), headers, &sent, body.len(), received).await;
-        if let Err(Refusal::UnknownSite(_) | Refusal::WrongHost { .. }) = outcome {
+        if let Err(Refusal::UnknownSite(_) | Refusal::Bad(BadBeacon::WrongHost(_))) = outcome {
             // Boxed, so that the rare path does not enlarge every request's future.
             outcome = Box::pin(async {
                 let table = self.sites.look_up().await.ok_or(Refusal::Unavailable)?;
@@ -145,9 +146,10 @@ impl Ingest {
         let Some(site) = sent.first().map(site_of).transpose()? else { return Ok(()) };
         let mut beacons = Vec::with_capacity(sent.len());
         for beacon in sent {
-            beacons.push(beacon.checked(site_of(beacon)?, received)?);
+            let Site { key, scrubber, .. } = site_of(beacon)?;
+            beacons.push(beacon.checked(key, scrubber, received)?);
         }
-        if headers.get(header::USER_AGENT).is_some_and(|user_agent| is_bot(user_agent.as_bytes())) {
+        if headers.get(header::USER_AGENT).is_some_and(|user_agent| bots::is_bot(user_agent.as_bytes())) {
             return Err(Refusal::Bot);
         }
         let _claim = self.in_flight.claim(&site.share, bytes + REQUEST_OVERHEAD_BYTES).ok_or(Refusal::Overloaded)?;

@@ -8,10 +8,9 @@ mod bots;
 mod budget;
 mod clients;
 mod endpoint;
+mod json;
 mod refusal;
 mod sites;
 mod tally;
-mod wire;
 
-pub use bots::is_bot;
 pub use endpoint::{Ingest, IngestOptions};

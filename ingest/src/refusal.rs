@@ -3,6 +3,7 @@
 use axum::body::Body;
 use axum::http::header::{ALLOW, CONTENT_TYPE, RETRY_AFTER};
 use axum::http::{HeaderValue, Response, StatusCode};
+use heatlog_model::wire::BadBeacon;
 
 /// The parser's messages quote the request.
 const MAX_MESSAGE_CHARACTERS: usize = 300;
@@ -13,16 +14,12 @@ pub(crate) enum Refusal {
     WrongMethod,
     #[error("the body is not a beacon in JSON: {0}")]
     Malformed(String),
-    #[error("{field} must be {expected}")]
-    Invalid { field: &'static str, expected: &'static str },
-    #[error("{what} may have at most {limit} {unit}")]
-    TooLarge { what: &'static str, limit: usize, unit: &'static str },
+    #[error(transparent)]
+    Bad(#[from] BadBeacon),
     #[error("the body did not arrive in time")]
     TooSlow,
     #[error("there is no site {0:?}: add it with `heatlog site add`")]
     UnknownSite(String),
-    #[error("the site {site} takes no beacons from {host}: allow it with `heatlog site set {site} --host {host}`")]
-    WrongHost { site: String, host: String },
     #[error("bots are not counted")]
     Bot,
     #[error("this client sends too many beacons: try again soon")]
@@ -59,11 +56,11 @@ impl Refusal {
         match self {
             Refusal::WrongMethod => (StatusCode::METHOD_NOT_ALLOWED, "wrong_method"),
             Refusal::Malformed(_) => (StatusCode::BAD_REQUEST, "malformed"),
-            Refusal::Invalid { .. } => (StatusCode::BAD_REQUEST, "invalid"),
-            Refusal::TooLarge { .. } => (StatusCode::PAYLOAD_TOO_LARGE, "too_large"),
+            Refusal::Bad(BadBeacon::Invalid { .. }) => (StatusCode::BAD_REQUEST, "invalid"),
+            Refusal::Bad(BadBeacon::TooLarge { .. }) => (StatusCode::PAYLOAD_TOO_LARGE, "too_large"),
             Refusal::TooSlow => (StatusCode::REQUEST_TIMEOUT, "too_slow"),
             Refusal::UnknownSite(_) => (StatusCode::NOT_FOUND, "unknown_site"),
-            Refusal::WrongHost { .. } => (StatusCode::FORBIDDEN, "wrong_host"),
+            Refusal::Bad(BadBeacon::WrongHost(_)) => (StatusCode::FORBIDDEN, "wrong_host"),
             Refusal::Bot => (StatusCode::ACCEPTED, "bot"),
             Refusal::RateLimited => (StatusCode::TOO_MANY_REQUESTS, "rate_limited"),
             Refusal::Overloaded => (StatusCode::SERVICE_UNAVAILABLE, "overloaded"),

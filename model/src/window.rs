@@ -33,7 +33,7 @@ impl Half {
 }
 
 #[derive(Default)]
-pub(crate) struct Window {
+pub struct Window {
     older: Half,
     newer: Half,
 }

@@ -2,25 +2,18 @@
 
 use std::borrow::Cow;
 
-use heatlog_model::limits::{self, MAX_PIXELS};
-use heatlog_model::{Attention, Beacon, Click, Input, Reaction, Scrubber, Size, Spot, Timestamp};
-
+use super::BadBeacon;
 use super::scalars::{Flag, Text};
-use crate::refusal::Refusal;
-use crate::sites::Site;
-use crate::wire;
+use super::values::{self, Result, length, require, within};
+use crate::{Attention, Beacon, Click, Input, Reaction, Scrubber, SiteKey, Size, Spot, Timestamp, wire};
 
 const MAX_VIEW_CHARACTERS: usize = 64;
 const DAY_MILLIS: f64 = 86_400_000.0;
 
-type Result<T> = std::result::Result<T, Refusal>;
-
 impl wire::Beacon<'_> {
-    pub(crate) fn checked<'a>(&'a self, site: &'a Site, received: Timestamp) -> Result<Beacon<'a>> {
-        let scrubber = &site.scrubber;
-        let url = self.scrubbed_url(site)?;
-        let viewport = size("viewport", self.viewport)?;
-        require(viewport.width > 0, "viewport", "at least 1 pixel wide")?;
+    pub fn checked<'a>(&'a self, site: &'a SiteKey, scrubber: &Scrubber, received: Timestamp) -> Result<Beacon<'a>> {
+        let url = values::url(scrubber, &self.url.0)?;
+        let ([width, height], [page_width, page_height]) = (self.viewport, self.page.unwrap_or_default());
         require(self.seq >= 0.0 && self.seq == f64::from(self.seq as u32), "seq", "a whole number, from 0")?;
         let age = self.age.unwrap_or_default();
         require(age >= 0.0, "age", "0 or more")?;
@@ -30,36 +23,24 @@ impl wire::Beacon<'_> {
         }
         let rest = |rest: &'a wire::Spot<'_>| spot(scrubber, [rest.x, rest.y], &rest.el, rest.at, rest.fixed);
         Ok(Beacon {
-            site: site.key.as_str().into(),
+            site: site.as_str().into(),
             url,
-            name: label(scrubber, "name", &self.name, limits::MAX_NAME_CHARACTERS)?,
+            name: values::page_name(scrubber, text(&self.name))?,
             view: view(&self.view.0)?,
             seq: self.seq as u32,
             received,
             started: Timestamp(received.0 - age.min(DAY_MILLIS) as i64),
-            viewport,
-            page: size("page", self.page.unwrap_or_default())?,
+            viewport: Size { width: values::viewport_width(width)?, height: length("viewport", height)? },
+            page: Size { width: length("page", page_width)?, height: length("page", page_height)? },
             depth: length("depth", self.depth.unwrap_or_default())?,
             previous_depth: self.prev.map(|prev| length("prev", prev)).transpose()?,
-            variant: label(scrubber, "variant", &self.variant, limits::MAX_VARIANT_CHARACTERS)?,
+            variant: values::variant(scrubber, text(&self.variant))?,
             source: self.source.unwrap_or_default(),
             clicks,
             rests: list("rests", &self.rests)?.iter().map(rest).collect::<Result<_>>()?,
             attention: list("attention", &self.attention)?.iter().map(attention).collect::<Result<_>>()?,
             import: None,
         })
-    }
-
-    fn scrubbed_url(&self, site: &Site) -> Result<Cow<'_, str>> {
-        within("url", self.url.0.len(), limits::MAX_UNSCRUBBED_URL_BYTES, "bytes")?;
-        let url = site.scrubber.url(&self.url.0);
-        let url = url.ok_or(Refusal::Invalid { field: "url", expected: "an http or https URL" })?;
-        within("url, without the parameters that are dropped,", url.len(), limits::MAX_URL_BYTES, "bytes")?;
-        let host = Scrubber::host_of(&url);
-        if !site.scrubber.accepts_host(host) {
-            return Err(Refusal::WrongHost { site: site.key.name().to_owned(), host: host.to_owned() });
-        }
-        Ok(url)
     }
 }
 
@@ -69,7 +50,7 @@ impl wire::Click<'_> {
         let mut click = Click {
             t: millis(self.t.unwrap_or_default()),
             spot: spot(scrubber, [self.x, self.y], &self.el, self.at, self.fixed)?,
-            input: *input.ok_or(Refusal::Invalid { field: "by", expected: "0, 1, 2 or 3" })?,
+            input: *input.ok_or(BadBeacon::Invalid { field: "by", expected: "0, 1, 2 or 3" })?,
             reaction: match self.react {
                 None => Reaction::Unknown,
                 Some(..0.0) => Reaction::Never,
@@ -97,14 +78,11 @@ fn spot<'a>(
     at: Option<[f64; 2]>,
     fixed: Option<Flag>,
 ) -> Result<Spot<'a>> {
-    require(x.abs().max(y.abs()) <= MAX_PIXELS, "x and y", "within 33,554,432 pixels of the page's corner")?;
-    let element = text(element);
-    within("el", element.len(), limits::MAX_ELEMENT_BYTES, "bytes")?;
     Ok(Spot {
-        x: x.round() as i32,
-        y: y.round() as i32,
-        element: scrubber.text(element),
-        at: at.map_or(Spot::CENTRE, |at| at.map(limits::thousandths)),
+        x: values::coordinate(x)?,
+        y: values::coordinate(y)?,
+        element: values::element(scrubber, text(element))?,
+        at: at.map_or(Spot::CENTRE, |at| at.map(|fraction| (fraction.clamp(0.0, 1.0) * 1000.0).round() as u16)),
         fixed: is_set(fixed),
     })
 }
@@ -125,27 +103,9 @@ fn view(id: &str) -> Result<Cow<'_, str>> {
     Ok(format!("{:016x}", xxhash_rust::xxh3::xxh3_64(id.as_bytes())).into())
 }
 
-fn label<'a>(
-    scrubber: &Scrubber,
-    field: &'static str,
-    label: &'a Option<Text<'_>>,
-    limit: usize,
-) -> Result<Cow<'a, str>> {
-    within(field, text(label).chars().count(), limit, "characters")?;
-    Ok(scrubber.text(text(label)))
-}
-
 fn list<'a, T>(field: &'static str, list: &'a Option<Vec<T>>) -> Result<&'a [T]> {
     let list = list.as_deref().unwrap_or_default();
-    within(field, list.len(), limits::MAX_LIST_LENGTH, "entries").map(|()| list)
-}
-
-fn size(field: &'static str, [width, height]: [f64; 2]) -> Result<Size> {
-    Ok(Size { width: length(field, width)?, height: length(field, height)? })
-}
-
-fn length(field: &'static str, pixels: f64) -> Result<u32> {
-    require((0.0..=MAX_PIXELS).contains(&pixels), field, "from 0 to 33,554,432 pixels").map(|()| pixels.round() as u32)
+    within(field, list.len(), values::MAX_LIST_LENGTH, "entries").map(|()| list)
 }
 
 /// An event can be stamped a moment before the view that it starts, which counts as 0.
@@ -159,12 +119,4 @@ fn text<'a>(text: &'a Option<Text<'_>>) -> &'a str {
 
 fn is_set(flag: Option<Flag>) -> bool {
     flag == Some(Flag(true))
-}
-
-fn require(holds: bool, field: &'static str, expected: &'static str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Refusal::Invalid { field, expected }) }
-}
-
-fn within(what: &'static str, size: usize, limit: usize, unit: &'static str) -> Result<()> {
-    if size <= limit { Ok(()) } else { Err(Refusal::TooLarge { what, limit, unit }) }
 }

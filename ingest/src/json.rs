@@ -1,74 +1,19 @@
-//! Beacons as senders write them: JSON, parsed without copying its text. Unknown fields are ignored.
+//! Reads a request's JSON, within limits on nesting and on the number of beacons.
 
-mod check;
-mod scalars;
+use heatlog_model::wire::{BadBeacon, Beacon};
 
-use serde::Deserialize;
-
-use self::scalars::{Flag, Text};
 use crate::refusal::Refusal;
 
 const MAX_BEACONS: usize = 50;
 /// A beacon in an array needs 5.
 const MAX_NESTING: usize = 16;
 
-#[derive(Deserialize)]
-#[serde(expecting = "a beacon")]
-pub(crate) struct Beacon<'a> {
-    #[serde(borrow)]
-    pub site: Text<'a>,
-    pub url: Text<'a>,
-    name: Option<Text<'a>>,
-    view: Text<'a>,
-    seq: f64,
-    age: Option<f64>,
-    viewport: [f64; 2],
-    page: Option<[f64; 2]>,
-    depth: Option<f64>,
-    prev: Option<f64>,
-    variant: Option<Text<'a>>,
-    source: Option<heatlog_model::Source>,
-    clicks: Option<Vec<Click<'a>>>,
-    rests: Option<Vec<Spot<'a>>>,
-    attention: Option<Vec<[f64; 3]>>,
-}
-
-#[derive(Deserialize)]
-#[serde(expecting = "a click")]
-struct Click<'a> {
-    t: Option<f64>,
-    x: f64,
-    y: f64,
-    #[serde(borrow)]
-    el: Option<Text<'a>>,
-    at: Option<[f64; 2]>,
-    fixed: Option<Flag>,
-    first: Option<Flag>,
-    again: Option<f64>,
-    by: Option<u8>,
-    react: Option<f64>,
-    text: Option<Flag>,
-    error: Option<f64>,
-    late: Option<Flag>,
-}
-
-#[derive(Deserialize)]
-#[serde(expecting = "a place")]
-struct Spot<'a> {
-    x: f64,
-    y: f64,
-    #[serde(borrow)]
-    el: Option<Text<'a>>,
-    at: Option<[f64; 2]>,
-    fixed: Option<Flag>,
-}
-
 /// One beacon or an array of them.
 pub(crate) fn parse(body: &[u8]) -> Result<Vec<Beacon<'_>>, Refusal> {
     let text = str::from_utf8(body).map_err(|_| Refusal::Malformed("it is not UTF-8".to_owned()))?;
     let text = text.trim_start_matches('\u{feff}').trim_ascii_start();
     if is_nested_too_deep(text.as_bytes()) {
-        return Err(Refusal::TooLarge { what: "the JSON", limit: MAX_NESTING, unit: "levels of nesting" });
+        return Err(BadBeacon::TooLarge { what: "the JSON", limit: MAX_NESTING, unit: "levels of nesting" }.into());
     }
     let beacons = if text.starts_with('[') {
         serde_json::from_str(text)
@@ -77,7 +22,7 @@ pub(crate) fn parse(body: &[u8]) -> Result<Vec<Beacon<'_>>, Refusal> {
     };
     let beacons: Vec<_> = beacons.map_err(|error| Refusal::Malformed(error.to_string()))?;
     if beacons.len() > MAX_BEACONS {
-        return Err(Refusal::TooLarge { what: "an array", limit: MAX_BEACONS, unit: "beacons" });
+        return Err(BadBeacon::TooLarge { what: "an array", limit: MAX_BEACONS, unit: "beacons" }.into());
     }
     Ok(beacons)
 }
