@@ -55,6 +55,12 @@ enum Command {
     /// Add, change, list and remove sites
     #[command(subcommand)]
     Site(Box<commands::site::Command>),
+    /// Create, list and revoke API tokens
+    #[command(subcommand)]
+    Token(commands::token::Command),
+    /// List the dashboard's accounts, and reset a forgotten password
+    #[command(subcommand)]
+    Account(commands::account::Command),
     /// Show each partition's owner and lag
     #[command(after_help = "Example:\n  heatlog status --json")]
     Status(commands::status::Arguments),
@@ -82,6 +88,8 @@ async fn run(Cli { command, log, common }: Cli) -> Result<()> {
     match command {
         Command::Serve(arguments) => serve::run(arguments, &common).await,
         Command::Site(command) => commands::site::run(*command, &common).await,
+        Command::Token(command) => commands::token::run(command, &common).await,
+        Command::Account(command) => commands::account::run(command, &common).await,
         Command::Status(arguments) => commands::status::run(arguments, &common).await,
         Command::Resume => commands::resume::run(&common).await,
         Command::Completions { shell } => {

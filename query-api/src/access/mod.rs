@@ -1,0 +1,320 @@
+//! Who may do what: accounts and credentials, kept in one record so that a revocation is one write that every
+//! process sees with its next request.
+//!
+//! A credential is filed under the SHA-256 of its secret. The secret itself is shown once and stored nowhere.
+
+mod caller;
+mod commands;
+mod password;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use heatlog_model::{Band, Day, SiteKey, Source, Timestamp};
+use heatlog_store::{Catalog, Store, random_hex};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+pub(crate) use caller::{ADMIN, Admin, AtLeast, Caller, OVERLAY, Power, SESSION_COOKIE, SHARE, SiteCaller, VIEWER};
+pub(crate) use commands::issue_token;
+pub use commands::{NewToken, TokenInfo, account_names, create_token, list_tokens, reset_password, revoke_token};
+pub(crate) use password::{Attempts, hash_password, verify_password};
+
+use crate::error::{ApiError, Result};
+use crate::http::MapKind;
+use crate::now;
+
+const DAY: Duration = Duration::from_secs(86_400);
+pub(crate) const SESSION_LIFE: Duration = DAY.saturating_mul(30);
+const LINK_LIFE: Duration = DAY.saturating_mul(7);
+const OVERLAY_LIFE: Duration = Duration::from_secs(3600);
+/// Of the credentials that expire, so many alike are kept. One more ends the oldest.
+const MOST_ALIKE: usize = 20;
+const MAX_ACCOUNTS: usize = 1000;
+/// API tokens and share links together.
+const MAX_LASTING_CREDENTIALS: usize = 2000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Access {
+    /// By name, in lower case.
+    pub accounts: BTreeMap<String, Account>,
+    pub credentials: BTreeMap<Fingerprint, Credential>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Account {
+    pub name: String,
+    pub password_hash: String,
+    pub role: Role,
+    pub created: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Role {
+    Admin,
+    /// Sites go by their keys, so a new site with a removed one's name is not among them.
+    Viewer(BTreeSet<SiteKey>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Fingerprint(String);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Credential {
+    pub grant: Grant,
+    pub created: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Grant {
+    /// Creates the first admin.
+    SetupLink,
+    /// Starts demo sessions.
+    DemoLink,
+    /// An admin's session that needs no account.
+    DemoSession,
+    Session {
+        account: String,
+    },
+    Token {
+        name: String,
+        role: Role,
+    },
+    /// It is never worth more than the session or token that opened it.
+    Overlay {
+        site: SiteKey,
+        opener: Fingerprint,
+    },
+    Share(Share),
+}
+
+/// The one map that a share link shows. A filter that is not set may be narrowed by the reader.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Share {
+    pub site: SiteKey,
+    pub page: String,
+    pub from: Day,
+    pub to: Day,
+    pub band: Option<Band>,
+    pub variant: Option<String>,
+    pub source: Option<Source>,
+    pub kind: MapKind,
+    pub label: String,
+}
+
+/// A new credential.
+pub(crate) struct Issued {
+    pub secret: String,
+    pub fingerprint: Fingerprint,
+    pub credential: Credential,
+}
+
+impl Fingerprint {
+    /// Secrets are 256 random bits, so a fast hash is enough, and the time of a look-up tells nothing about them.
+    pub fn of(secret: &str) -> Fingerprint {
+        Fingerprint(hex::encode(Sha256::digest(secret)))
+    }
+
+    /// The public name of the credential.
+    pub fn id(&self) -> &str {
+        self.0.get(..16).unwrap_or(&self.0)
+    }
+}
+
+impl Role {
+    pub fn named(admin: bool, sites: &[String], catalog: &Catalog) -> Result<Role> {
+        if admin {
+            return Ok(Role::Admin);
+        }
+        let key = |name: &String| Ok(catalog.site(name).map_err(ApiError::invalid)?.key.clone());
+        sites.iter().map(key).collect::<Result<_>>().map(Role::Viewer)
+    }
+
+    pub fn sees(&self, site: &SiteKey) -> bool {
+        match self {
+            Role::Admin => true,
+            Role::Viewer(sites) => sites.contains(site),
+        }
+    }
+
+    /// A viewer's sites that still exist. An admin has no list.
+    pub fn site_names(&self, catalog: &Catalog) -> Vec<String> {
+        let Role::Viewer(sites) = self else { return Vec::new() };
+        sites.iter().filter(|site| !catalog.removed.contains(*site)).map(|site| site.name().to_owned()).collect()
+    }
+}
+
+impl Grant {
+    /// Whether this is a share link of the site.
+    pub fn shares(&self, site: &SiteKey) -> bool {
+        matches!(self, Grant::Share(share) if share.site == *site)
+    }
+}
+
+impl Credential {
+    pub fn expires(&self) -> Option<Timestamp> {
+        let life = match self.grant {
+            Grant::SetupLink | Grant::DemoLink | Grant::DemoSession => LINK_LIFE,
+            Grant::Session { .. } => SESSION_LIFE,
+            Grant::Overlay { .. } => OVERLAY_LIFE,
+            Grant::Token { .. } | Grant::Share(_) => return None,
+        };
+        Some(Timestamp(self.created.0 + life.as_millis() as i64))
+    }
+
+    fn is_alive(&self, now: Timestamp) -> bool {
+        self.expires().is_none_or(|expires| now < expires)
+    }
+}
+
+impl Access {
+    pub const KEY: &str = "access";
+
+    /// Changes the stored record, and clears it of what has expired, and of set-up links once there is an admin.
+    pub async fn change<R>(store: &dyn Store, mut change: impl FnMut(&mut Access) -> Result<R>) -> Result<R> {
+        let change = |access: &mut Access| {
+            let now = now();
+            access.credentials.retain(|_, credential| credential.is_alive(now));
+            let result = change(access)?;
+            if access.has_admin() {
+                access.revoke(|_, grant| *grant == Grant::SetupLink);
+            }
+            Ok(result)
+        };
+        store.update(Access::KEY, change).await
+    }
+
+    /// What a credential grants, unless it is unknown, revoked or expired.
+    pub fn grant(&self, fingerprint: &Fingerprint) -> Option<&Grant> {
+        let credential = self.credentials.get(fingerprint).filter(|credential| credential.is_alive(now()))?;
+        Some(&credential.grant)
+    }
+
+    /// The role of a session or an API token.
+    pub fn role(&self, fingerprint: &Fingerprint) -> Option<&Role> {
+        match self.grant(fingerprint)? {
+            Grant::Session { account } => Some(&self.accounts.get(account)?.role),
+            Grant::DemoSession => Some(&Role::Admin),
+            Grant::Token { role, .. } => Some(role),
+            Grant::SetupLink | Grant::DemoLink | Grant::Overlay { .. } | Grant::Share(_) => None,
+        }
+    }
+
+    pub fn has_admin(&self) -> bool {
+        self.accounts.values().any(|account| account.role == Role::Admin)
+    }
+
+    /// Issues a credential that expires.
+    pub fn lend(&mut self, grant: Grant) -> Issued {
+        let alike = self.credentials.iter().filter(|(_, credential)| credential.grant == grant);
+        if alike.clone().count() >= MOST_ALIKE
+            && let Some((oldest, _)) = alike.min_by_key(|(_, credential)| credential.created)
+        {
+            self.credentials.remove(&oldest.clone());
+        }
+        self.add(grant)
+    }
+
+    /// Issues a credential that lasts until it is revoked.
+    pub fn give(&mut self, grant: Grant) -> Result<Issued> {
+        let lasting = self.credentials.values().filter(|credential| credential.expires().is_none());
+        if lasting.count() >= MAX_LASTING_CREDENTIALS {
+            let limit = format!("there are {MAX_LASTING_CREDENTIALS} API tokens and share links: revoke some first");
+            return Err(ApiError::Limit(limit));
+        }
+        Ok(self.add(grant))
+    }
+
+    fn add(&mut self, grant: Grant) -> Issued {
+        let secret = format!("hl_{}", random_hex(32));
+        let (fingerprint, credential) = (Fingerprint::of(&secret), Credential { grant, created: now() });
+        self.credentials.insert(fingerprint.clone(), credential.clone());
+        Issued { secret, fingerprint, credential }
+    }
+
+    /// Says whether any credential was chosen.
+    pub fn revoke(&mut self, is_chosen: impl Fn(&Fingerprint, &Grant) -> bool) -> bool {
+        let before = self.credentials.len();
+        self.credentials.retain(|fingerprint, credential| !is_chosen(fingerprint, &credential.grant));
+        self.credentials.len() < before
+    }
+
+    /// Gives the account's key.
+    pub fn add_account(&mut self, name: &str, password_hash: &str, role: Role) -> Result<String> {
+        let is_allowed = |letter: char| letter.is_alphanumeric() || " ._-@+".contains(letter);
+        let name = name.trim();
+        if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_allowed) || name.chars().count() > 64 {
+            return Err(ApiError::invalid(
+                "name: up to 64 letters, digits, spaces and the signs . _ - @ +, starting with a letter or digit",
+            ));
+        }
+        let key = account_key(name);
+        if self.accounts.contains_key(&key) {
+            return Err(ApiError::Conflict(format!("the account {name} exists already")));
+        }
+        if self.accounts.len() >= MAX_ACCOUNTS {
+            return Err(ApiError::Limit(format!("an installation holds at most {MAX_ACCOUNTS} accounts")));
+        }
+        let account = Account { name: name.to_owned(), password_hash: password_hash.to_owned(), role, created: now() };
+        self.accounts.insert(key.clone(), account);
+        Ok(key)
+    }
+
+    pub fn account_mut(&mut self, name: &str) -> Result<&mut Account> {
+        self.accounts.get_mut(&account_key(name)).ok_or_else(|| ApiError::NotFound(format!("account {name}")))
+    }
+
+    /// Whoever knew the old password is signed out, but for the session that made the change.
+    pub fn set_password(&mut self, name: &str, password_hash: &str, kept: Option<&Fingerprint>) -> Result<()> {
+        password_hash.clone_into(&mut self.account_mut(name)?.password_hash);
+        self.end_sessions(name, kept);
+        Ok(())
+    }
+
+    pub fn end_sessions(&mut self, name: &str, kept: Option<&Fingerprint>) {
+        let session = Grant::Session { account: account_key(name) };
+        self.revoke(|fingerprint, grant| *grant == session && Some(fingerprint) != kept);
+    }
+
+    pub fn entry_fragment(&mut self, demo: bool) -> String {
+        if demo {
+            self.revoke(|_, grant| *grant == Grant::DemoLink);
+            return format!("#signin={}", self.lend(Grant::DemoLink).secret);
+        }
+        // The demo's ways in must not outlive it in an installation that is now used in earnest.
+        self.revoke(|_, grant| matches!(grant, Grant::DemoLink | Grant::DemoSession));
+        if self.has_admin() { String::new() } else { format!("#setup={}", self.lend(Grant::SetupLink).secret) }
+    }
+}
+
+pub(crate) fn account_key(name: &str) -> String {
+    name.trim().to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_overlay_credential_expires_and_a_token_does_not() {
+        let mut access = Access::default();
+        let token = access.give(Grant::Token { name: String::new(), role: Role::Admin }).unwrap().fingerprint;
+        let overlay = access.lend(Grant::Overlay { site: SiteKey::new("a"), opener: token.clone() }).fingerprint;
+        assert!(access.grant(&overlay).is_some());
+        access.credentials.values_mut().for_each(|credential| credential.created.0 -= 3_600_000);
+        assert!(access.grant(&overlay).is_none());
+        assert!(access.grant(&token).is_some());
+    }
+
+    #[test]
+    fn credentials_are_bounded() {
+        let mut access = Access::default();
+        let sessions: Vec<_> = (0..50).map(|_| access.lend(Grant::DemoSession)).collect();
+        assert_eq!(access.credentials.len(), MOST_ALIKE);
+        assert!(access.grant(&sessions[49].fingerprint).is_some());
+        let token = Grant::Token { name: String::new(), role: Role::Admin };
+        assert_eq!((0..2100).take_while(|_| access.give(token.clone()).is_ok()).count(), MAX_LASTING_CREDENTIALS);
+    }
+}
