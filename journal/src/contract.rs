@@ -1,11 +1,13 @@
 //! What every journal promises. Nothing above this crate knows which one it has.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use heatlog_model::{Beacon, Offset, Partition, Timestamp};
-use serde::{Deserialize, Serialize};
+use heatlog_model::{Beacon, Offset, Partition};
+
+use crate::{DeadLetter, dead_letters};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum JournalError {
@@ -35,21 +37,18 @@ pub struct Extent {
     pub partitions: Vec<std::ops::Range<Offset>>,
 }
 
-/// A record that could not be folded, with its origin and the reason.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct DeadLetter {
-    pub journal: String,
-    pub partition: Partition,
-    pub offset: Offset,
-    pub reason: String,
-    pub at: Timestamp,
-    pub record: Vec<u8>,
+/// An entry of a table. No JSON deletes the key.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Row {
+    pub key: String,
+    pub json: Option<String>,
 }
 
 #[async_trait]
 pub trait Journal: Send + Sync {
     /// Returns once every beacon is durable. Each goes to the partition that Java's partitioner picks for its site
-    /// and path, out of the first `partitions`. A full queue is refused at once, as `Unavailable`.
+    /// and path, out of the first `partitions` or as many as there are. A full
+    /// queue is refused at once, as `Unavailable`.
     async fn append(&self, beacons: &[Beacon<'_>], partitions: u32) -> Result<()>;
 
     async fn extent(&self) -> Result<Extent>;
@@ -62,7 +61,22 @@ pub trait Journal: Send + Sync {
     fn reader(&self) -> Result<Box<dyn Reader>>;
 
     /// Returns once the letters are durable. A record that is sent again, as after a crash, is listed once.
-    async fn bury(&self, letters: Vec<DeadLetter>) -> Result<()>;
+    async fn bury(&self, letters: Vec<DeadLetter>) -> Result<()> {
+        self.publish(dead_letters::TABLE, letters.into_iter().map(DeadLetter::into_row).collect()).await
+    }
+
+    /// The offset nearest to `from` that a reader can start at: `from` itself, the first one after a corrupt block or
+    /// after what retention took, or the partition's end.
+    async fn next_readable(&self, partition: Partition, from: Offset) -> Result<Offset> {
+        let held = self.extent().await?.partitions.get(partition.0 as usize).cloned().unwrap_or_default();
+        Ok(from.max(held.start).min(held.end))
+    }
+
+    /// Returns once the rows are durable in a table beside the journal: a compacted topic, or a file.
+    async fn publish(&self, table: &str, rows: Vec<Row>) -> Result<()>;
+
+    /// The last JSON of each key of a table.
+    async fn rows(&self, table: &str) -> Result<BTreeMap<String, String>>;
 }
 
 /// Reads durable records in order, each partition on its own. Its calls block, so it lives on a thread of its own.
@@ -88,7 +102,7 @@ pub enum Event {
     Idle,
 }
 
-/// Consecutive records of one partition: about a millisecond's work at most.
+/// Consecutive records of one partition: a few milliseconds' work at most.
 pub trait Batch: Send {
     fn partition(&self) -> Partition;
 
@@ -104,9 +118,4 @@ pub trait Batch: Send {
 pub struct Garbage<'a> {
     pub reason: Cow<'static, str>,
     pub record: &'a [u8],
-}
-
-/// A beacon as a journal record, framing included.
-pub fn encode_record(_beacon: &Beacon<'_>) -> Vec<u8> {
-    unimplemented!("the journal owner writes the Avro codec")
 }

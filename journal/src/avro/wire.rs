@@ -1,0 +1,132 @@
+//! Avro's primitive encodings. Reading borrows from the input and never allocates.
+
+/// Why some bytes are not what the schema says.
+pub(crate) type Flaw = &'static str;
+
+const CUT_SHORT: Flaw = "it ends too early";
+
+pub(crate) trait Put {
+    fn long(&mut self, number: impl Into<i64>);
+    fn boolean(&mut self, value: bool);
+    fn bytes(&mut self, bytes: impl AsRef<[u8]>);
+    /// The union of null and long.
+    fn optional_long(&mut self, number: Option<impl Into<i64>>);
+    fn array<T>(&mut self, items: &[T], put_item: impl Fn(&mut Self, &T));
+}
+
+impl Put for Vec<u8> {
+    #[inline]
+    fn long(&mut self, number: impl Into<i64>) {
+        let number = number.into();
+        let mut zigzag = ((number << 1) ^ (number >> 63)) as u64;
+        while zigzag >= 0x80 {
+            self.push(zigzag as u8 | 0x80);
+            zigzag >>= 7;
+        }
+        self.push(zigzag as u8);
+    }
+
+    #[inline]
+    fn boolean(&mut self, value: bool) {
+        self.push(value.into());
+    }
+
+    #[inline]
+    fn bytes(&mut self, bytes: impl AsRef<[u8]>) {
+        self.long(bytes.as_ref().len() as i64);
+        self.extend_from_slice(bytes.as_ref());
+    }
+
+    #[inline]
+    fn optional_long(&mut self, number: Option<impl Into<i64>>) {
+        self.long(number.is_some());
+        if let Some(number) = number {
+            self.long(number);
+        }
+    }
+
+    #[inline]
+    fn array<T>(&mut self, items: &[T], put_item: impl Fn(&mut Self, &T)) {
+        if !items.is_empty() {
+            self.long(items.len() as i64);
+            items.iter().for_each(|item| put_item(self, item));
+        }
+        self.long(0);
+    }
+}
+
+/// Reads a long from any source of bytes.
+#[inline(always)]
+pub(crate) fn read_long<E: From<Flaw>>(mut next_byte: impl FnMut() -> Result<u8, E>) -> Result<i64, E> {
+    let mut zigzag = 0;
+    for position in 0..10 {
+        let byte = next_byte()?;
+        zigzag |= u64::from(byte & 0x7f) << (7 * position);
+        if byte < 0x80 {
+            return Ok((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64));
+        }
+    }
+    Err("a number is too long".into())
+}
+
+/// The bytes not read yet.
+pub(crate) struct Wire<'a>(pub &'a [u8]);
+
+impl<'a> Wire<'a> {
+    #[inline(always)]
+    fn byte(&mut self) -> Result<u8, Flaw> {
+        self.0.split_off_first().copied().ok_or(CUT_SHORT)
+    }
+
+    #[inline(always)]
+    pub fn number<T: TryFrom<i64>>(&mut self) -> Result<T, Flaw> {
+        T::try_from(read_long(|| self.byte())?).map_err(|_| "a number is out of range")
+    }
+
+    #[inline(always)]
+    pub fn boolean(&mut self) -> Result<bool, Flaw> {
+        match self.byte()? {
+            0 => Ok(false),
+            1 => Ok(true),
+            _ => Err("a boolean is neither 0 nor 1"),
+        }
+    }
+
+    #[inline(always)]
+    pub fn string(&mut self) -> Result<&'a str, Flaw> {
+        let length: usize = self.number()?;
+        if length == 0 {
+            return Ok("");
+        }
+        str::from_utf8(self.0.split_off(..length).ok_or(CUT_SHORT)?).map_err(|_| "a string is not UTF-8")
+    }
+
+    #[inline(always)]
+    pub fn choice<T: Copy>(&mut self, choices: &[T]) -> Result<T, Flaw> {
+        choices.get(self.number::<usize>()?).copied().ok_or("an enum or a union has no such choice")
+    }
+
+    /// The union of null and another type.
+    #[inline(always)]
+    pub fn optional<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Flaw>) -> Result<Option<T>, Flaw> {
+        if self.choice(&[false, true])? { read(self).map(Some) } else { Ok(None) }
+    }
+
+    /// Replaces `items`. Nothing is reserved on the word of a count, so memory grows only with bytes really read.
+    #[inline(always)]
+    pub fn array<T>(&mut self, items: &mut Vec<T>, read: impl Fn(&mut Self) -> Result<T, Flaw>) -> Result<(), Flaw> {
+        items.clear();
+        loop {
+            let count: i64 = self.number()?;
+            if count == 0 {
+                return Ok(());
+            }
+            if count < 0 {
+                let _block_bytes: u64 = self.number()?;
+            }
+            for _ in 0..count.unsigned_abs() {
+                items.push(read(self)?);
+            }
+        }
+    }
+}
