@@ -49,14 +49,21 @@ pub fn cached(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Path
 
 /// A folder with the jars that a Maven project, given as text, depends on.
 pub fn jars(name: &str, pom: &str) -> Result<PathBuf> {
-    let mut hasher = DefaultHasher::new();
-    pom.hash(&mut hasher);
-    cached(&format!("{name}-{:016x}", hasher.finish()), |folder| {
+    cached(&versioned(name, pom), |folder| {
         fs::create_dir(folder)?;
         fs::write(folder.join("pom.xml"), pom)?;
         let goal = ["-q", "-B", "dependency:copy-dependencies", "-DoutputDirectory=."];
         run(Command::new(required("mvn", "maven")?).args(goal).current_dir(folder)).map(drop)
     })
+}
+
+/// A Python that has these packages from PyPI.
+pub fn python(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let folder = cached(&versioned(name, packages), |folder| {
+        run(Command::new(required("python3", "python3-venv")?).args(["-m", "venv"]).arg(folder))?;
+        run(Command::new(folder.join("bin/pip")).args(["install", "-q"]).args(packages)).map(drop)
+    })?;
+    Ok(folder.join("bin/python"))
 }
 
 /// `java` with Kafka's broker, its tools and Avro on the class path. Add the class or source file to run.
@@ -79,4 +86,11 @@ pub fn mongo_program(name: &str) -> Result<PathBuf> {
             .map(drop)
     })?;
     Ok(folder.join("bin").join(name))
+}
+
+/// A name that changes with what is to be installed.
+fn versioned(name: &str, recipe: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    recipe.hash(&mut hasher);
+    format!("{name}-{:016x}", hasher.finish())
 }

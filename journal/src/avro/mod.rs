@@ -27,18 +27,27 @@ const CONFLUENT_MAGIC: u8 = 0;
 /// A schema's 64-bit Rabin fingerprint, as Avro's single-object encoding writes it.
 pub(crate) type Fingerprint = [u8; 8];
 
-static KNOWN: LazyLock<[WriterSchema; SCHEMAS.len()]> =
-    LazyLock::new(|| SCHEMAS.map(|text| WriterSchema::parse(text).expect("the tests parse every schema")));
+/// One of heatlog's own schemas.
+pub(crate) struct Known {
+    pub fingerprint: Fingerprint,
+    schema: WriterSchema,
+}
 
-pub(crate) fn newest() -> &'static WriterSchema {
+static KNOWN: LazyLock<[Known; SCHEMAS.len()]> = LazyLock::new(|| {
+    SCHEMAS.map(|text| Known {
+        fingerprint: writer_schema::fingerprint(text),
+        schema: WriterSchema::parse(text).expect("the tests parse every schema"),
+    })
+});
+
+pub(crate) fn newest() -> &'static Known {
     &KNOWN[SCHEMAS.len() - 1]
 }
 
-/// One of heatlog's own schemas.
 pub(crate) fn known(fingerprint: Fingerprint) -> Result<&'static WriterSchema, String> {
     let unknown =
         || format!("no schema has the fingerprint {}: a newer heatlog may have written it", hex::encode(fingerprint));
-    KNOWN.iter().find(|schema| schema.fingerprint == fingerprint).ok_or_else(unknown)
+    KNOWN.iter().find(|known| known.fingerprint == fingerprint).map(|known| &known.schema).ok_or_else(unknown)
 }
 
 /// The bytes before a record's fields.

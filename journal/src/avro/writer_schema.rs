@@ -13,24 +13,20 @@ use super::{Fingerprint, Framing, newest, put_beacon};
 /// The longest string or list that a foreign record may claim to have.
 const MAX_CLAIMED_LENGTH: usize = 1 << 21;
 
-pub(crate) struct WriterSchema {
-    pub fingerprint: Fingerprint,
-    schema: Schema,
-}
+pub(crate) struct WriterSchema(Schema);
 
 impl WriterSchema {
     pub fn parse(text: &str) -> Result<WriterSchema, String> {
         apache_avro::util::max_allocation_bytes(MAX_CLAIMED_LENGTH);
         let schema = Schema::parse_str(text).map_err(|error| format!("its schema is not valid Avro: {error}"))?;
         check_bounded(&schema, &mut Vec::new())?;
-        let fingerprint = schema.fingerprint::<Rabin>().bytes.try_into().expect("a Rabin fingerprint has 8 bytes");
-        Ok(WriterSchema { fingerprint, schema })
+        Ok(WriterSchema(schema))
     }
 
     /// The same record's fields in the newest schema.
     pub fn rewrite(&self, fields: &[u8]) -> Result<Vec<u8>, String> {
         let mut input = fields.chain(NoMore);
-        let value = from_avro_datum(&self.schema, &mut input, None).map_err(describe)?;
+        let value = from_avro_datum(&self.0, &mut input, None).map_err(describe)?;
         if !input.get_ref().0.is_empty() {
             return Err("bytes follow its last field".to_owned());
         }
@@ -38,11 +34,30 @@ impl WriterSchema {
     }
 }
 
+/// The fingerprint of a valid schema, as Java computes it.
+pub(super) fn fingerprint(text: &str) -> Fingerprint {
+    // `apache-avro` keeps the braces of a logical type in the canonical form, which the specification does not.
+    fn strip_logical_types(json: &mut serde_json::Value) {
+        match json {
+            serde_json::Value::Object(entries) if entries.contains_key("logicalType") && entries["type"] != "fixed" => {
+                *json = entries["type"].take();
+            }
+            serde_json::Value::Object(entries) => entries.values_mut().for_each(strip_logical_types),
+            serde_json::Value::Array(items) => items.iter_mut().for_each(strip_logical_types),
+            _ => {}
+        }
+    }
+    let mut json = serde_json::from_str(text).expect("the schema is valid");
+    strip_logical_types(&mut json);
+    let fingerprint = Schema::parse(&json).expect("the schema is valid").fingerprint::<Rabin>();
+    fingerprint.bytes.try_into().expect("a Rabin fingerprint has 8 bytes")
+}
+
 /// A beacon with the schema's field names.
 pub fn beacon_to_json(beacon: &Beacon<'_>) -> serde_json::Value {
     let mut fields = Vec::new();
     put_beacon(&mut fields, beacon);
-    let value = from_avro_datum(&newest().schema, &mut &*fields, None).and_then(serde_json::Value::try_from);
+    let value = from_avro_datum(&newest().schema.0, &mut &*fields, None).and_then(serde_json::Value::try_from);
     value.expect("the codec follows the schema")
 }
 
@@ -55,7 +70,7 @@ pub fn beacon_from_json(json: serde_json::Value) -> Result<Vec<u8>, String> {
 }
 
 fn in_newest_schema(value: Value) -> Result<Vec<u8>, String> {
-    let schema = &newest().schema;
+    let schema = &newest().schema.0;
     value.resolve(schema).and_then(|value| to_avro_datum(schema, value)).map_err(describe)
 }
 

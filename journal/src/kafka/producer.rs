@@ -19,6 +19,8 @@ use super::{KafkaOptions, Quiet, REQUEST_TIMEOUT, creation_failed};
 use crate::{JournalError, Result};
 
 const ROOM_INTERVAL: Duration = Duration::from_millis(2);
+/// Readers wait for this call. Any broker can answer it, so it is better asked again than waited for.
+const DESCRIBE_TIMEOUT: Duration = Duration::from_secs(5);
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
 /// The records of one call that Kafka has not answered yet.
@@ -116,7 +118,7 @@ impl Producer {
     }
 
     pub fn describe(&self, topic: &str) -> Result<Description> {
-        describe(self.0.client(), topic, REQUEST_TIMEOUT).map_err(|code| match code {
+        describe(self.0.client(), topic, DESCRIBE_TIMEOUT).map_err(|code| match code {
             RDKafkaErrorCode::UnknownTopicOrPartition => {
                 JournalError::Unavailable(format!("the topic {topic} is gone"))
             }

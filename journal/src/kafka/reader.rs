@@ -18,12 +18,16 @@ use crate::{Event, JournalError, Reader, Result};
 
 /// The group is looked after at least this often.
 const MEMBERSHIP_INTERVAL: Duration = Duration::from_millis(50);
+/// A fetch cannot tell a topic from one that was created again under its name, so the id is checked before records
+/// are delivered. No topic is deleted, created and filled up to a reader's offset in less than this.
+const IDENTITY_INTERVAL: Duration = Duration::from_millis(100);
 const RECORDS_PER_ROUND: usize = 2048;
 
 struct Started {
     /// The first offset not delivered yet.
     next: Offset,
     is_fetching: bool,
+    topic_id: String,
 }
 
 pub(super) struct KafkaReader {
@@ -34,13 +38,25 @@ pub(super) struct KafkaReader {
     ready: VecDeque<KafkaBatch>,
     /// Some partition was asked for an offset that it does not hold. rdkafka does not say which.
     must_check_ranges: bool,
+    gathered: Instant,
+    identity_checked: Instant,
 }
 
 impl KafkaReader {
     pub fn new(shared: Arc<Shared>, membership: Option<Membership>) -> Result<KafkaReader> {
         let fetcher = Consumer::fetcher(&shared.options)?;
         let (started, ready) = Default::default();
-        Ok(KafkaReader { shared, membership, fetcher, started, ready, must_check_ranges: false })
+        let (gathered, identity_checked) = (Instant::now(), Instant::now());
+        Ok(KafkaReader {
+            shared,
+            membership,
+            fetcher,
+            started,
+            ready,
+            must_check_ranges: false,
+            gathered,
+            identity_checked,
+        })
     }
 
     fn group_change(&mut self) -> Result<Option<Event>> {
@@ -52,6 +68,9 @@ impl KafkaReader {
     }
 
     fn deliver(&mut self) -> Result<Option<Event>> {
+        if !self.ready.is_empty() && self.gathered > self.identity_checked + IDENTITY_INTERVAL {
+            self.check_identity()?;
+        }
         let Some(batch) = self.ready.front_mut() else { return Ok(None) };
         batch.resolve(self.shared.registry.as_ref())?;
         self.started.entry(batch.partition).and_modify(|started| started.next = batch.next);
@@ -114,7 +133,20 @@ impl KafkaReader {
         Ok(())
     }
 
+    fn check_identity(&mut self) -> Result<()> {
+        let (asked, topic) = (Instant::now(), &self.shared.options.topic);
+        let id = self.shared.producer.describe(topic)?.id;
+        if let Some((&partition, _)) = self.started.iter().find(|(_, started)| started.topic_id != id) {
+            let cause = format!("the topic {topic} was deleted and created again");
+            self.stop(partition)?;
+            return Err(JournalError::Unreadable { partition, cause });
+        }
+        self.identity_checked = asked;
+        Ok(())
+    }
+
     fn check_ranges(&mut self) -> Result<()> {
+        self.check_identity()?;
         for (partition, next) in self.fetching() {
             let held = self.shared.producer.held(&self.shared.options.topic, partition)?;
             if next < held.start || next > held.end {
@@ -135,7 +167,10 @@ impl KafkaReader {
 
     /// Starts every fetch anew, after what was last delivered.
     fn fetch_again(&mut self) -> Result<()> {
-        self.fetching().into_iter().try_for_each(|(partition, next)| self.start(partition, next))
+        self.fetching().into_iter().try_for_each(|(partition, _)| {
+            self.pause(partition, true)?;
+            self.pause(partition, false)
+        })
     }
 
     fn stop(&mut self, partition: Partition) -> Result<()> {
@@ -156,7 +191,9 @@ impl Reader for KafkaReader {
                 self.check_ranges()?;
             }
             if self.ready.is_empty() {
-                self.gather(deadline.saturating_duration_since(Instant::now()).min(MEMBERSHIP_INTERVAL))?;
+                let outcome = self.gather(deadline.saturating_duration_since(Instant::now()).min(MEMBERSHIP_INTERVAL));
+                self.gathered = Instant::now();
+                outcome?;
             }
             if let Some(batch) = self.deliver()? {
                 return Ok(batch);
@@ -169,7 +206,8 @@ impl Reader for KafkaReader {
 
     fn start(&mut self, partition: Partition, from: Offset) -> Result<()> {
         self.stop(partition)?;
-        self.started.insert(partition, Started { next: from, is_fetching: false });
+        let topic_id = self.shared.producer.describe(&self.shared.options.topic)?.id;
+        self.started.insert(partition, Started { next: from, is_fetching: false, topic_id });
         self.pause(partition, false)
     }
 
