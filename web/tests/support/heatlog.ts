@@ -30,6 +30,9 @@ export interface Heatlog {
   token(): Promise<string>;
   /** The JSON at a path under `/api/v1/`, read as an admin. */
   api<T>(path: string, parameters?: Record<string, string | number>): Promise<T>;
+  /** Ends the server and leaves its files. */
+  halt(): Promise<void>;
+  /** Ends the server and removes its files. */
   stop(): Promise<void>;
 }
 
@@ -80,6 +83,12 @@ export async function startHeatlog(
     return created;
   };
 
+  const halt = async (): Promise<void> => {
+    server.kill("SIGTERM");
+    await exited;
+    process.off("exit", kill);
+  };
+
   return {
     url,
     folder,
@@ -97,10 +106,9 @@ export async function startHeatlog(
       if (!response.ok) throw new Error(`${address} answered ${response.status}: ${await response.text()}`);
       return (await response.json()) as T;
     },
+    halt,
     async stop() {
-      server.kill("SIGTERM");
-      await exited;
-      process.off("exit", kill);
+      await halt();
       await rm(folder, { recursive: true });
     },
   };

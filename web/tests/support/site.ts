@@ -33,6 +33,8 @@ export interface Listener {
 export async function listen(handler: RequestListener): Promise<Listener> {
   const server = createServer(handler).listen(0, "127.0.0.1");
   await once(server, "listening");
+  // A test that fails before it can stop this must still end.
+  server.unref();
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     async stop() {
