@@ -3,10 +3,12 @@
 import { cp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as vite from "vite";
+import { buildApiTypes } from "./api-types.ts";
 import { DIST, WEB } from "./paths.ts";
 import { buildTracker } from "./tracker.ts";
 
 async function buildOverlay(): Promise<void> {
+  await buildApiTypes();
   await vite.build({
     configFile: false,
     root: join(WEB, "overlay"),
@@ -22,6 +24,7 @@ async function buildOverlay(): Promise<void> {
 }
 
 async function buildDashboard(): Promise<void> {
+  await buildApiTypes();
   await rm(join(DIST, "assets"), { recursive: true, force: true });
   await vite.build({
     configFile: false,

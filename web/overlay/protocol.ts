@@ -5,10 +5,9 @@ import type { Look, Report, Scene } from "../render/scene.ts";
 import type { Capture } from "./snapshot/format.ts";
 
 /** The tracker loads the overlay, and counts no view, in a window whose name starts with "heatlog:". */
-export const FRAME_NAME = "heatlog:frame";
 export const TAB_NAME = "heatlog:overlay";
-/** Starts the hand-over that the dashboard appends to a page's address. */
-export const HAND_OVER = "#heatlog=";
+/** A site can read the variant on show from its frame's name, and render that one. */
+export const frameName = (variant?: string): string => (variant ? `heatlog:variant=${variant}` : "heatlog:frame");
 
 export interface Greeting {
   heatlog: "hello";

@@ -14,7 +14,7 @@ export function scaleOf(scene: Scene, peak: number): Scale {
   const around = (text: (value: number) => string): Scale["ticks"] => [text(-peak), "0", text(peak)];
   if (scene.form === "points") {
     const things = `${scene.noun}s`;
-    const isRate = scene.layers.some((layer) => layer.weight !== 1);
+    const isRate = scene.perViews;
     const title = `${things} near a spot${isRate ? " per 100 views" : ""}`;
     if (scene.difference) return { title, ticks: around((value) => signed(value, peak < 10 ? 1 : 0)) };
     // The scale is a square root, so its middle is a quarter of the peak.

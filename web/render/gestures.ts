@@ -1,5 +1,5 @@
 // Reads the pointer while the map is being inspected: a hover, a pick, or a dragged rectangle.
-// The page hears none of it, and still scrolls by wheel, touch and keyboard.
+// The page hears none of it, and still scrolls by wheel, touch and keyboard. At other times only hovers are read.
 
 import { isOwnElement } from "./host.ts";
 
@@ -65,6 +65,10 @@ export function listenForGestures(gestures: Gestures, signal: AbortSignal): void
   for (const type of ["mousedown", "mouseup", "click", "dblclick", "dragstart", "selectstart"] as const) {
     listen(type, (event) => event.preventDefault());
   }
+  const hoverOnly = (event: PointerEvent): void => {
+    if (!gestures.isActive()) gestures.hover(isOwnElement(event.target) ? null : pointOf(event));
+  };
+  addEventListener("pointermove", hoverOnly, { capture: true, passive: true, signal });
   document.documentElement.addEventListener("mouseleave", () => gestures.hover(null), { signal });
   addEventListener("keydown", (event) => event.key === "Escape" && gestures.cancel(), { signal });
 }

@@ -9,8 +9,12 @@ div { position: absolute; box-sizing: border-box; --px: calc(1px / var(--zoom, 1
 .hovered { outline: var(--px) dashed #17151f; box-shadow: 0 0 0 var(--px) #fff }
 .selected { border-radius: 3px; box-shadow: 0 0 0 calc(2 * var(--px)) #fff, 0 0 0 calc(4 * var(--px)) #17151f }
 .area { box-shadow: 0 0 0 calc(2 * var(--px)) #fff, 0 0 0 200vmax rgb(23 21 31 / 0.35) }
+.ping { width: 56px; height: 56px; margin: -28px; border: 4px solid #fff; border-radius: 50%; opacity: 0;
+  box-shadow: 0 0 0 3px #5335cf, inset 0 0 0 3px #5335cf; animation: ping 1.2s ease-out 2 }
+@keyframes ping { from { opacity: 1; scale: 0.1 } 60% { opacity: 1 } }
+@media (prefers-reduced-motion) { @keyframes ping { from { opacity: 1 } } }
 .tip { max-width: 24em; width: max-content; padding: 0.6em 0.85em; border-radius: 0.6em; color: #fff; background: #17151f;
-  font: calc(13 * var(--px)) / 1.45 system-ui, sans-serif; white-space: pre-line; overflow-wrap: anywhere;
+  font: calc(13 * var(--px)) / 1.45 Inter, system-ui, sans-serif; white-space: pre-line; overflow-wrap: anywhere;
   box-shadow: 0 0 0 var(--px) rgb(255 255 255 / 0.25), 0 0.4em 1.2em rgb(0 0 0 / 0.3) }
 .tip::first-line { font-weight: 600 }`;
 
@@ -21,7 +25,7 @@ const TIP_GAP = 16;
 export class Marks {
   private readonly marks: Record<Outline | "tip", HTMLElement>;
 
-  constructor(root: ShadowRoot) {
+  constructor(private readonly root: ShadowRoot) {
     const mark = (className: string): HTMLElement =>
       root.appendChild(Object.assign(document.createElement("div"), { className, hidden: true }));
     this.marks = { area: mark("area"), hovered: mark("hovered"), selected: mark("selected"), tip: mark("tip") };
@@ -36,6 +40,14 @@ export class Marks {
     mark.hidden = !box;
     if (!box) return;
     for (const side of ["left", "top", "width", "height"] as const) mark.style[side] = `${box[side]}px`;
+  }
+
+  /** Rings a point that has just arrived. */
+  ping({ x, y }: Point): void {
+    const ring = this.root.appendChild(Object.assign(document.createElement("div"), { className: "ping" }));
+    ring.style.left = `${x}px`;
+    ring.style.top = `${y}px`;
+    ring.addEventListener("animationend", () => ring.remove());
   }
 
   tip(point: Point | null, lines: string[]): void {

@@ -1,8 +1,8 @@
 // Colours a field of points, or the rows of a scroll or attention map, onto a canvas. It knows nothing of the page.
 
 import { type Density, RADIUS, SAMPLE } from "./density.ts";
-import { colourAt, DIFFERENCE, HEAT, intensity } from "./palette.ts";
-import type { Look, RowScene } from "./scene.ts";
+import { colourAt, DIFFERENCE, HEAT, intensity, type Rgb } from "./palette.ts";
+import type { Look, PointScene, RowScene } from "./scene.ts";
 
 export interface Box {
   left: number;
@@ -11,37 +11,37 @@ export interface Box {
   height: number;
 }
 
-const STEPS = 1024;
+const STEPS = 256;
 /** Row maps cover the whole page, which has to stay legible beneath them. */
-const ROW_OPACITY = 0.62;
+const ROW_OPACITY = 0.52;
 
-/** Packed pixels for shares of the peak from -1 to 1. */
-function pixelTable(difference: boolean, look: Look): Uint32Array {
-  const bytes = new Uint8ClampedArray((2 * STEPS + 1) * 4);
-  for (let step = -STEPS; step <= STEPS; step++) {
-    const share = step / STEPS;
-    if (Math.abs(share) < look.threshold) continue;
-    const level = intensity(share);
-    const colour = difference ? colourAt(DIFFERENCE, 0.5 + (Math.sign(share) * level) / 2) : colourAt(HEAT, level);
-    bytes.set([...colour, 255 * look.opacity * Math.min(level * 2.8, 1)], (step + STEPS) * 4);
-  }
-  return new Uint32Array(bytes.buffer);
-}
+/** A lone point keeps this much of the opacity, however high the peak is. */
+const LONE_OPACITY = 0.45;
 
 export function paintPoints(
   context: CanvasRenderingContext2D,
   density: Density,
-  style: { peak: number; difference: boolean; look: Look },
+  scene: PointScene,
+  { peak, look }: { peak: number; look: Look },
 ): void {
-  if (style.peak === 0) return;
-  const table = pixelTable(style.difference, style.look);
+  if (peak === 0) return;
+  const colours = Array.from({ length: STEPS + 1 }, (_, step) =>
+    colourAt(scene.difference ? DIFFERENCE : HEAT, step / STEPS),
+  );
+  const loneOpacity = scene.difference ? 0 : LONE_OPACITY;
+  const onePoint = scene.layers[0]?.weight ?? 1;
   const image = new ImageData(density.columns, density.rows);
-  const pixels = new Uint32Array(image.data.buffer);
-  for (let index = 0; index < pixels.length; index++) {
+  for (let index = 0; index < density.values.length; index++) {
     const value = density.values[index] as number;
-    if (value === 0) continue;
-    const step = Math.round(Math.min(Math.max(value / style.peak, -1), 1) * STEPS);
-    pixels[index] = table[step + STEPS] as number;
+    if (value === 0 || Math.abs(value) < look.threshold * peak) continue;
+    const level = intensity(value / peak);
+    const position = scene.difference ? 0.5 + (Math.sign(value) * level) / 2 : level;
+    const colour = colours[Math.round(position * STEPS)] as Rgb;
+    const opacity = Math.max(Math.min(level * 2.8, 1), loneOpacity * Math.min(value / onePoint, 1));
+    image.data[4 * index] = colour[0];
+    image.data[4 * index + 1] = colour[1];
+    image.data[4 * index + 2] = colour[2];
+    image.data[4 * index + 3] = 255 * look.opacity * opacity;
   }
   const samples = new OffscreenCanvas(density.columns, density.rows);
   samples.getContext("2d")?.putImageData(image, 0, 0);
@@ -102,7 +102,7 @@ function paintLine(
   label: string,
   { y, box, labelLeft, scale }: { y: number; box: Box; labelLeft: number; scale: number },
 ): number {
-  context.font = `600 ${12 * scale}px system-ui, sans-serif`;
+  context.font = `600 ${12 * scale}px Inter, system-ui, sans-serif`;
   context.textBaseline = "middle";
   const left = labelLeft + 10 * scale;
   const width = context.measureText(label).width + 18 * scale;

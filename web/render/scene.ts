@@ -13,6 +13,8 @@ export interface PointScene {
   form: "points";
   /** What one point is, in the singular: "click", "rage click". */
   noun: string;
+  /** Heat is a rate, per 100 views, and not a count. */
+  perViews: boolean;
   difference: boolean;
   layers: Layer[];
 }

@@ -3,6 +3,7 @@
 // (and `100vh` its meaning) and its height costs nothing.
 
 import { layoutParent, scrollContainer, scrollOffset } from "../shared/page.ts";
+import { arrivals } from "./arrivals.ts";
 import { findFloating, liftCovers } from "./covers.ts";
 import { pointFigures, rowFigures, shareLines, sharesOf } from "./figures.ts";
 import { listenForGestures, type Point } from "./gestures.ts";
@@ -71,15 +72,16 @@ export class Stage {
   }
 
   show(scene: Scene | null): void {
+    const arrived = arrivals(this.scene, scene);
     this.scene = scene;
     this.place();
+    if (arrived) new Layout([arrived], this.scroller, []).visitVisible((x, y) => this.marks.ping({ x, y }));
   }
 
   setLook(look: Look): void {
     const coversChanged = look.hideCovers !== this.look.hideCovers;
     this.look = look;
     this.marks.setZoom(look.zoom);
-    if (!look.inspect) this.pointer = null;
     if (coversChanged) this.place();
     else this.redraw(true);
   }
@@ -104,7 +106,7 @@ export class Stage {
     if (this.scene?.form === "rows") {
       paintRows(context, this.scene, { box: { left: 0, top: 0, width: innerWidth, height }, pageTop: 0 }, style);
     } else if (this.scene) {
-      paintPoints(context, this.layout.pageDensity(height), { ...style, difference: this.scene.difference });
+      paintPoints(context, this.layout.pageDensity(height), this.scene, style);
     }
     return this.scene && { scene: this.scene, peak: style.peak };
   }
@@ -254,7 +256,7 @@ export class Stage {
     context.scale(sharpness, sharpness);
     const peak = look.peak ?? this.peak;
     if (scene.form === "points") {
-      paintPoints(context, this.layout.visibleDensity(), { peak, look, difference: scene.difference });
+      paintPoints(context, this.layout.visibleDensity(), scene, { peak, look });
     } else {
       paintRows(context, scene, { box: paneOf(this.scroller), pageTop: -this.scroller.scrollTop }, { peak, look });
     }
