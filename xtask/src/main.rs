@@ -1,5 +1,6 @@
 //! The one door to heatlog's services, tests, web build and benchmarks.
 
+mod bench;
 mod services;
 mod shell;
 mod test;
@@ -11,6 +12,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Measure heatlog beside its peers
+    Bench(bench::Options),
     /// Start or end the Kafka broker and the mongod that the tests share
     #[command(subcommand)]
     Services(services::Action),
@@ -22,6 +25,7 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Bench(options) => bench::run(&options),
         Task::Services(action) => services::run(action),
         Task::Test => test::run(),
         Task::Web(options) => web::run(&options),

@@ -1,0 +1,72 @@
+//! Checks heatlog's answers against what the generator counted.
+
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
+use heatlog_model::Band;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::client::Client;
+use crate::data::Loaded;
+use crate::workload::{Cell, DAYS, PageFacts, Totals, period};
+
+const CELL_PIXELS: u64 = 8;
+
+#[derive(Deserialize)]
+struct ClickMap {
+    cells: Vec<(u64, u64, i64)>,
+    fixed: Vec<(u64, u64, i64)>,
+}
+
+#[derive(Deserialize)]
+struct ElementRow {
+    key: String,
+    clicks: i64,
+}
+
+pub fn page_path(route: &str, url: &str, band: Band, days: &Range<u32>) -> String {
+    format!("{route}?url={url}&band={}&{}", band.name(), period(days))
+}
+
+/// Starts a server, and checks the site's totals and each probed page's cells, elements and depths.
+pub fn check_all(loaded: &Loaded, band: Band) -> Result<()> {
+    let mut server = loaded.installation.serve(&[])?;
+    let client = Client::of(&server)?;
+    check_totals(&client, loaded.truth.totals)?;
+    for (_, url) in &loaded.truth.probes {
+        let get = |route: &str| client.get(&page_path(route, url, band, &(0..DAYS)))?.json();
+        let (mut facts, _) = click_facts(&get("clicks")?)?;
+        for row in Vec::<ElementRow>::deserialize(&get("elements")?["elements"])? {
+            facts.add_element(&row.key, row.clicks);
+        }
+        for steps in Vec::<(u64, i64)>::deserialize(&get("scroll")?["reach"])?.windows(2) {
+            let ((_, above), (y, below)) = (steps[0], steps[1]);
+            facts.add_depth(y / CELL_PIXELS, above - below);
+        }
+        let wanted = loaded.truth.page(url, band, &(0..DAYS));
+        ensure!(facts == wanted, "heatlog has {facts:?} for {url}, and the workload {wanted:?}");
+    }
+    server.terminate();
+    Ok(())
+}
+
+pub fn check_totals(client: &Client, wanted: Totals) -> Result<()> {
+    let summary = client.get(&format!("summary?{}", period(&(0..DAYS))))?.json()?;
+    ensure!(summary["meta"]["partial"] == false, "the summary is partial: {}", summary["meta"]);
+    let totals = Totals::deserialize(&summary)?;
+    ensure!(totals == wanted, "heatlog has {totals:?}, and the workload {wanted:?}");
+    Ok(())
+}
+
+/// A click map's facts, and how many cells it has.
+pub fn click_facts(answer: &Value) -> Result<(PageFacts, usize)> {
+    ensure!(answer["meta"]["reduced"] == false, "heatlog coarsened the map of {}", answer["meta"]["page"]);
+    let (map, mut facts) = (ClickMap::deserialize(answer)?, PageFacts::default());
+    for (cells, fixed) in [(&map.cells, false), (&map.fixed, true)] {
+        for &(x, y, count) in cells {
+            facts.add_cell(Cell { column: x / CELL_PIXELS, row: y / CELL_PIXELS, fixed }, count);
+        }
+    }
+    Ok((facts, map.cells.len() + map.fixed.len()))
+}
