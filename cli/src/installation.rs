@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use heatlog_journal::{FileJournal, Journal, JournalError};
 use heatlog_processor::{Channel, Directory, Lag, Processor, ProcessorOptions, Tenures, now, survey};
+use heatlog_replay::History;
 use heatlog_store::{Catalog, GenerationId, Health, Store, Watched};
 use tokio_util::sync::CancellationToken;
 
@@ -68,6 +69,16 @@ impl Installation {
     /// The way to the partitions' owners, for a process that runs no lasting workers of its own.
     pub fn owners(&self) -> Directory {
         Directory::new(self.store.clone(), self.catalog.clone(), self.tenures.clone(), Duration::ZERO)
+    }
+
+    pub fn history(&self) -> History {
+        let Installation { store, journal, catalog, .. } = self;
+        History {
+            store: store.clone(),
+            journal: journal.clone(),
+            catalog: catalog.clone(),
+            owners: Arc::new(self.owners()),
+        }
     }
 
     /// Returns once everything that the journal holds now can be queried, folding it here if nobody else does.

@@ -61,12 +61,27 @@ enum Command {
     /// List the dashboard's accounts, and reset a forgotten password
     #[command(subcommand)]
     Account(commands::account::Command),
+    /// Bring rows from files into a site's history, or take an import back
+    Import(Box<commands::import::Arguments>),
+    /// Write a site's raw beacons to stdout as JSON Lines
+    Export(commands::export::Arguments),
+    /// Rebuild all history with the sites' present rules, and serve it
+    Replay(commands::replay::Arguments),
+    /// Check that the served indexes equal a fresh fold of the journal
+    #[command(after_help = "Example:\n  heatlog verify || heatlog replay")]
+    Verify,
+    /// List, roll back to and delete the results of replays
+    #[command(subcommand)]
+    Generations(commands::generations::Command),
     /// Show each partition's owner and lag
     #[command(after_help = "Example:\n  heatlog status --json")]
     Status(commands::status::Arguments),
     /// Go on after the journal lost records or was replaced, keeping the history
     #[command(after_help = "Example:\n  heatlog status && heatlog resume")]
     Resume,
+    /// List the records that could not be folded, and resubmit corrected ones
+    #[command(subcommand)]
+    DeadLetters(commands::dead_letters::Command),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  heatlog completions bash > ~/.local/share/bash-completion/completions/heatlog")]
     Completions { shell: clap_complete::Shell },
@@ -91,7 +106,13 @@ async fn run(Cli { command, log, common }: Cli) -> Result<()> {
         Command::Token(command) => commands::token::run(command, &common).await,
         Command::Account(command) => commands::account::run(command, &common).await,
         Command::Status(arguments) => commands::status::run(arguments, &common).await,
+        Command::Import(arguments) => commands::import::run(*arguments, &common).await,
+        Command::Export(arguments) => commands::export::run(arguments, &common).await,
+        Command::Replay(arguments) => commands::replay::run(arguments, &common).await,
+        Command::Verify => commands::replay::verify(&common).await,
+        Command::Generations(command) => commands::generations::run(command, &common).await,
         Command::Resume => commands::resume::run(&common).await,
+        Command::DeadLetters(command) => commands::dead_letters::run(command, &common).await,
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Cli::command(), "heatlog", &mut std::io::stdout());
             Ok(())

@@ -41,6 +41,9 @@ pub struct Storage {
     /// A Confluent-compatible schema registry, with which records are framed by schema id
     #[arg(long, global = true, env = "HEATLOG_SCHEMA_REGISTRY", hide_env_values = true, value_name = "URL")]
     pub schema_registry: Option<String>,
+    /// How many generations from before the served one are kept to roll back to
+    #[arg(long, global = true, env = "HEATLOG_KEEP_GENERATIONS", value_name = "N", default_value_t = 1)]
+    pub keep_generations: usize,
 }
 
 impl Storage {

@@ -24,6 +24,14 @@ pub struct Plan(pub HashMap<SiteKey, Option<SitePlan>>);
 pub struct SitePlan {
     pub rules: Rules,
     pub zone: Zone,
+    /// The days before this instant were copied from an earlier generation.
+    pub sealed: Option<Timestamp>,
+}
+
+impl Plan {
+    pub fn is_sealed(&self, beacon: &Beacon<'_>) -> bool {
+        matches!(self.0.get(&*beacon.site), Some(Some(SitePlan { sealed: Some(at), .. })) if beacon.started < *at)
+    }
 }
 
 /// What became of a beacon.
@@ -77,7 +85,7 @@ impl Fold {
     /// Offsets must rise.
     pub fn apply(&mut self, plan: &Plan, offset: Offset, beacon: &Beacon<'_>) -> Outcome {
         let Some(previous_depth) = self.window.admit(offset, beacon) else { return Outcome::Repeat };
-        let (site, SitePlan { rules, zone }) = match plan.0.get_key_value(&*beacon.site) {
+        let (site, SitePlan { rules, zone, .. }) = match plan.0.get_key_value(&*beacon.site) {
             None => return Outcome::UnknownSite,
             Some((_, None)) => return Outcome::RemovedSite,
             Some((site, Some(site_plan))) => (site, site_plan),

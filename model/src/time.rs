@@ -178,6 +178,14 @@ impl Zone {
         Ok(Zone { initial_seconds: zone.to_offset(start).seconds(), transitions })
     }
 
+    /// The first instant of a day.
+    pub fn start_of(&self, day: Day) -> Timestamp {
+        // Every offset in use is a whole number of minutes, and less than a day.
+        let eve = (day.days_since(Day(EPOCH)) - 1) * MILLIS_PER_DAY;
+        let mut minutes = (0..).map(|minute| Timestamp(eve + minute * 60_000));
+        minutes.find(|&instant| self.day_of(instant) >= day).expect("days only pass")
+    }
+
     pub fn day_of(&self, instant: Timestamp) -> Day {
         let passed = self.transitions.partition_point(|&(at, _)| at <= instant);
         let seconds = passed.checked_sub(1).map_or(self.initial_seconds, |last| self.transitions[last].1);

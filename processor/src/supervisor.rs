@@ -72,7 +72,7 @@ impl Processor {
                     crew.last_live = Instant::now();
                     return true;
                 }
-                generation.was_served && crew.last_live.elapsed() < LINGER && !finish.is_cancelled()
+                generation.was_served() && crew.last_live.elapsed() < LINGER && !finish.is_cancelled()
             });
             for crew in crews.values_mut() {
                 for lane in crew.lanes.extract_if(.., |lane| lane.is_finished()) {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use heatlog_model::{BadRules, FOLD_VERSION, Intake, Plan, Rules, SiteKey, SitePlan, Timestamp, Zone};
 use serde::{Deserialize, Serialize};
 
-use crate::{Store, StoreError, Watched, random_hex};
+use crate::{Origin, Store, StoreError, Watched, random_hex};
 
 const MAX_SITES: usize = 2000;
 /// New partitions take views that start this long after they were noticed, when every ingest knows of them.
@@ -56,6 +56,10 @@ pub struct Generation {
     pub fold_version: u32,
     pub created: Timestamp,
     pub stage: Stage,
+    /// Counts the switches up to the last one to this generation. Zero if it was never served.
+    pub turn: u32,
+    /// Absent in the first generation, and in a later one until that is decided.
+    pub origin: Option<Origin>,
     pub rules: BTreeMap<SiteKey, Rules>,
     pub zones: BTreeMap<String, Zone>,
 }
@@ -63,6 +67,8 @@ pub struct Generation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
+    /// It is being given its checkpoints, and the history that the journal no longer holds.
+    Preparing,
     /// Workers fold into it: it is served, or will be once it has caught up.
     Live,
     /// It is kept as it stands. Making it live again rolls back to it.
@@ -79,6 +85,8 @@ pub enum CatalogError {
     NoSuchSite(String),
     #[error("an installation holds at most {MAX_SITES} sites")]
     TooManySites,
+    #[error("the indexes have fold version {0}, and this heatlog has {FOLD_VERSION}: use the newer heatlog")]
+    NewerFold(u32),
     #[error(transparent)]
     Rules(#[from] BadRules),
     #[error(transparent)]
@@ -97,8 +105,8 @@ impl Catalog {
         let prepare = |catalog: &mut Catalog| {
             if catalog.generations.is_empty() {
                 catalog.secret = random_hex(32);
-                catalog.served =
-                    catalog.add_generation(now).map_err(|error| StoreError::Unsupported(error.to_string()))?;
+                let first = catalog.add_generation(now).map_err(|error| StoreError::Unsupported(error.to_string()))?;
+                catalog.switch_to(first);
             }
             if let Some(count) = partitions {
                 catalog.note_partitions(count, now);
@@ -164,18 +172,26 @@ impl Catalog {
         self.generations.iter().find(|generation| generation.id == id)
     }
 
+    pub fn generation_mut(&mut self, id: GenerationId) -> Option<&mut Generation> {
+        self.generations.iter_mut().find(|generation| generation.id == id)
+    }
+
     pub fn served(&self) -> &Generation {
         self.generation(self.served).expect("the served generation is never pruned")
     }
 
-    /// The live generation that is to be served next, if there is one.
+    /// The generation that is to be served next, if there is one.
     pub fn building(&self) -> Option<&Generation> {
-        self.generations.iter().rfind(|generation| generation.stage == Stage::Live && generation.id != self.served)
+        self.generations.iter().rfind(|generation| generation.stage != Stage::Parked && generation.id != self.served)
     }
 
     /// Makes sure that a generation with today's rules and this binary's fold is being built, and gives its id.
-    /// One that was being built with anything else is parked.
+    /// One that was being built with anything else is parked, but never for an older fold.
     pub fn rebuild(&mut self, now: Timestamp) -> Result<GenerationId, CatalogError> {
+        let coming_fold = self.building().unwrap_or(self.served()).fold_version;
+        if coming_fold > FOLD_VERSION {
+            return Err(CatalogError::NewerFold(coming_fold));
+        }
         if let Some(building) = self.building().filter(|building| self.is_current(building)) {
             return Ok(building.id);
         }
@@ -185,6 +201,10 @@ impl Catalog {
 
     /// Serves a generation, and parks every other.
     pub fn switch_to(&mut self, id: GenerationId) {
+        let turn = self.generation(self.served).map_or(0, |served| served.turn) + 1;
+        if let Some(generation) = self.generation_mut(id) {
+            generation.turn = turn;
+        }
         self.served = id;
         self.park_all_but_served();
     }
@@ -202,10 +222,11 @@ impl Catalog {
 
     /// What a generation's fold needs to know.
     pub fn plan(&self, generation: &Generation) -> Plan {
-        let site_plan = |rules: &Rules| {
-            Some(SitePlan { rules: rules.clone(), zone: generation.zones.get(&rules.timezone)?.clone() })
+        let site_plan = |key: &SiteKey, rules: &Rules| {
+            let sealed = generation.origin.as_ref().and_then(|origin| origin.seals.get(key)).map(|seal| seal.at);
+            Some(SitePlan { rules: rules.clone(), zone: generation.zones.get(&rules.timezone)?.clone(), sealed })
         };
-        let live = generation.rules.iter().map(|(key, rules)| (key.clone(), site_plan(rules)));
+        let live = generation.rules.iter().map(|(key, rules)| (key.clone(), site_plan(key, rules)));
         Plan(live.chain(self.removed.iter().map(|key| (key.clone(), None))).collect())
     }
 
@@ -231,8 +252,16 @@ impl Catalog {
     fn add_generation(&mut self, now: Timestamp) -> Result<GenerationId, CatalogError> {
         let id = GenerationId(self.last_generation.0 + 1);
         let (rules, zones) = Default::default();
-        let mut generation =
-            Generation { id, fold_version: FOLD_VERSION, created: now, stage: Stage::Live, rules, zones };
+        let mut generation = Generation {
+            id,
+            fold_version: FOLD_VERSION,
+            created: now,
+            stage: Stage::Preparing,
+            turn: 0,
+            origin: None,
+            rules,
+            zones,
+        };
         for site in self.sites.values() {
             generation.freeze(&site.key, &site.rules)?;
         }
@@ -243,6 +272,11 @@ impl Catalog {
 }
 
 impl Generation {
+    /// Only such a generation is complete, and can be rolled back to.
+    pub fn was_served(&self) -> bool {
+        self.turn > 0
+    }
+
     pub fn is_current_for(&self, site: &Site) -> bool {
         self.fold_version == FOLD_VERSION && self.rules.get(&site.key) == Some(&site.rules)
     }

@@ -22,6 +22,12 @@ pub struct Checkpoint {
     pub journal: String,
     /// Added to an offset to give its mark. It is raised when the history moves on to another journal.
     pub base: u64,
+    /// The offset at which `base` was last raised. The journal lacks records that were counted before it.
+    pub base_from: Offset,
+    /// Below this mark, beacons from before their site's seal came with the copied days. See [`crate::Origin`].
+    pub carried_to: Mark,
+    /// The generation is not switched to until `done` has reached this, so the owner flushes as soon as it is there.
+    pub backlog_end: Offset,
     /// Every document holds all that comes before this.
     pub done: Progress,
     /// A flush up to here has begun, so each document may or may not hold the records since `done`.

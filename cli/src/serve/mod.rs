@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use heatlog_ingest::{Ingest, IngestOptions};
 use heatlog_processor::{Directory, ProcessorOptions};
 use heatlog_query_api::{Api, ApiOptions};
+use heatlog_replay::StewardOptions;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -125,6 +126,12 @@ pub async fn run(arguments: Arguments, common: &Common) -> Result<()> {
             None => pending().await,
         }
     };
+    let steward = async {
+        if !has(Role::Processor) {
+            return pending().await;
+        }
+        installation.history().steward(StewardOptions { keep_generations: common.storage.keep_generations }).await
+    };
     let deadline = async {
         tokio::select! { _ = terminate.recv() => (), _ = interrupt.recv() => () }
         tracing::info!("shutting down");
@@ -138,6 +145,7 @@ pub async fn run(arguments: Arguments, common: &Common) -> Result<()> {
         outcome = async { tokio::try_join!(listening, folding) } => outcome.map(drop),
         fatal = monitor.run(&installation, &*owners) => Err(fatal.into()),
         _ = ingest_chores => anyhow::bail!("ingest's chores ended"),
+        never = steward => match never {},
         () = deadline => {
             tracing::warn!("the shutdown deadline has passed; the next start folds what is unflushed from the journal");
             Ok(())

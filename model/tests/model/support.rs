@@ -10,7 +10,7 @@ pub const NOON: Timestamp = Timestamp(1_793_714_400_000);
 
 pub fn plan(rules: Rules) -> Plan {
     let zone = Zone::named(&rules.timezone).unwrap();
-    Plan([(SiteKey::new("shop.example"), Some(SitePlan { rules, zone }))].into_iter().collect())
+    Plan([(SiteKey::new("shop.example"), Some(SitePlan { rules, zone, sealed: None }))].into_iter().collect())
 }
 
 pub fn view(id: impl ToString, mut clicks: Vec<Click<'static>>) -> Beacon<'static> {

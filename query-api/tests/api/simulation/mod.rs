@@ -167,7 +167,7 @@ fn simulate(seed: u64, sabotage: Option<Sabotage>, seen: &Arc<Mutex<Seen>>) {
         is_calm: false.into(),
         late_writes: Mutex::default(),
     });
-    let site_plan = SitePlan { rules: Rules::default(), zone: Zone::named("UTC").unwrap() };
+    let site_plan = SitePlan { rules: Rules::default(), zone: Zone::named("UTC").unwrap(), sealed: None };
     let world = Arc::new(World {
         logs: Log::pair(&dice),
         plan: Plan([(SiteKey::new(SITE), Some(site_plan))].into_iter().collect()),
