@@ -6,7 +6,7 @@ use heatlog_query_api::{account_names, reset_password};
 use crate::Common;
 
 #[derive(Debug, clap::Subcommand)]
-#[command(after_help = "Example:\n  heatlog account reset-password ada")]
+#[command(after_help = "Examples:\n  heatlog account list\n  heatlog account reset-password ada")]
 pub enum Command {
     /// Print each account's name and role
     List,

@@ -7,8 +7,10 @@ use crate::Common;
 
 #[derive(Debug, clap::Subcommand)]
 #[command(after_help = "Examples:
-  TOKEN=$(heatlog token create)
-  heatlog token create --name reports --viewer-of shop.example")]
+  heatlog token create > token.txt
+  heatlog token create --name reports --viewer-of shop.example
+  heatlog token list
+  heatlog token revoke 3fa85f6457174562")]
 pub enum Command {
     /// Print a new token, once. It is an admin's unless --viewer-of is given
     Create {

@@ -50,6 +50,9 @@ pub(crate) struct Caller {
 
 pub(crate) struct Admin(pub Caller);
 
+/// A caller with a session, and not a token.
+pub(crate) struct SignedIn(pub Caller);
+
 /// A caller with a right to the `{site}` of the path.
 pub(crate) struct SiteCaller {
     pub caller: Caller,
@@ -60,7 +63,7 @@ pub(crate) struct SiteCaller {
 pub(crate) struct AtLeast<const RANK: u8>(pub SiteCaller);
 
 impl Caller {
-    pub async fn identify(api: &Arc<Api>, headers: &HeaderMap) -> Result<Caller> {
+    async fn identify(api: &Arc<Api>, headers: &HeaderMap) -> Result<Caller> {
         let (secret, is_cookie) = presented(headers).ok_or(ApiError::Unauthenticated)?;
         let latest = async {
             let versions = api.store.record_versions(&[Catalog::KEY, Access::KEY]).await?;
@@ -167,6 +170,15 @@ impl FromRequestParts<Arc<Api>> for Admin {
             Power::Role(Role::Admin) => Ok(Admin(caller)),
             _ => Err(ApiError::Forbidden("only an admin may do this")),
         }
+    }
+}
+
+impl FromRequestParts<Arc<Api>> for SignedIn {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, api: &Arc<Api>) -> Result<Self> {
+        let caller = Caller::from_request_parts(parts, api).await?;
+        if caller.csrf.is_some() { Ok(SignedIn(caller)) } else { Err(ApiError::Forbidden("a token has no session")) }
     }
 }
 

@@ -15,7 +15,9 @@ use heatlog_store::{Catalog, Store, random_hex};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-pub(crate) use caller::{ADMIN, Admin, AtLeast, Caller, OVERLAY, Power, SESSION_COOKIE, SHARE, SiteCaller, VIEWER};
+pub(crate) use caller::{
+    ADMIN, Admin, AtLeast, Caller, OVERLAY, Power, SESSION_COOKIE, SHARE, SignedIn, SiteCaller, VIEWER,
+};
 pub(crate) use commands::issue_token;
 pub use commands::{NewToken, TokenInfo, account_names, create_token, list_tokens, reset_password, revoke_token};
 pub(crate) use password::{Attempts, hash_password, verify_password};

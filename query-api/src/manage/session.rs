@@ -7,13 +7,13 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::{ConnectInfo, FromRequestParts, State};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, HeaderName, StatusCode, header};
+use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::Api;
-use crate::access::{Access, Caller, Fingerprint, Grant, Role, SESSION_COOKIE, SESSION_LIFE};
+use crate::access::{Access, Caller, Fingerprint, Grant, Role, SESSION_COOKIE, SESSION_LIFE, SignedIn};
 use crate::access::{account_key, hash_password, verify_password};
 use crate::error::{ApiError, Result};
 use crate::http::JsonBody;
@@ -116,19 +116,17 @@ pub(crate) async fn sign_in(
 
 /// Who is signed in. The error is `setup_needed` while there is no admin.
 #[utoipa::path(get, path = "/api/v1/session", security(("session" = [])), responses((status = OK, body = Session)))]
-pub(crate) async fn get_session(State(api): State<Arc<Api>>, headers: HeaderMap) -> Result<Json<Session>> {
-    match Caller::identify(&api, &headers).await {
-        Ok(Caller { access, fingerprint, csrf: Some(csrf), .. }) => Ok(Json(describe(&access, &fingerprint, csrf))),
-        Ok(_) => Err(NO_SESSION),
-        Err(ApiError::Unauthenticated) if !api.access.refresh().await?.has_admin() => Err(ApiError::SetupNeeded),
-        Err(error) => Err(error),
+pub(crate) async fn get_session(State(api): State<Arc<Api>>, signed_in: Result<SignedIn>) -> Result<Json<Session>> {
+    if matches!(signed_in, Err(ApiError::Unauthenticated)) && !api.access.refresh().await?.has_admin() {
+        return Err(ApiError::SetupNeeded);
     }
+    let SignedIn(caller) = signed_in?;
+    Ok(Json(describe(&caller.access, &caller.fingerprint, caller.csrf.unwrap_or_default())))
 }
 
 /// Sign out.
 #[utoipa::path(delete, path = "/api/v1/session", security(("session" = [])), responses((status = NO_CONTENT)))]
-pub(crate) async fn sign_out(caller: Caller, client: Client) -> Result<Response> {
-    caller.csrf.as_ref().ok_or(NO_SESSION)?;
+pub(crate) async fn sign_out(SignedIn(caller): SignedIn, client: Client) -> Result<Response> {
     Access::change(&*caller.api.store, |access| Ok(access.credentials.remove(&caller.fingerprint))).await?;
     Ok((StatusCode::NO_CONTENT, cookie(&client, "", Duration::ZERO)).into_response())
 }
@@ -139,12 +137,12 @@ pub(crate) async fn sign_out(caller: Caller, client: Client) -> Result<Response>
     responses((status = NO_CONTENT))
 )]
 pub(crate) async fn change_password(
-    caller: Caller,
+    SignedIn(caller): SignedIn,
     client: Client,
     JsonBody(change): JsonBody<PasswordChange, MAX_BODY_BYTES>,
 ) -> Result<StatusCode> {
     let Some(Grant::Session { account }) = caller.access.grant(&caller.fingerprint) else {
-        return Err(ApiError::Forbidden("only a signed-in account has a password"));
+        return Err(ApiError::Forbidden("the demo's session has no password"));
     };
     // A 401 would tell the client that its session has ended.
     check_password(&caller.api, &client, account, change.current).await.map_err(|error| match error {
@@ -159,8 +157,6 @@ pub(crate) async fn change_password(
     .await?;
     Ok(StatusCode::NO_CONTENT)
 }
-
-const NO_SESSION: ApiError = ApiError::Forbidden("a token has no session");
 
 pub(super) async fn hashed(api: &Api, password: String) -> Result<String> {
     api.lanes.passwords.run(async move { hash_password(&password) }).await
