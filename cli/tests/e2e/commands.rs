@@ -92,14 +92,18 @@ fn the_demo_has_its_history_once_and_its_files_are_private() {
 #[test]
 fn separate_roles_give_the_same_answers_as_one_embedded_process() {
     let (embedded, cluster) = (Installation::embedded(BINARY), Installation::cluster(BINARY));
-    [&embedded, &cluster].map(|installation| installation.run(&["site", "add", "shop.example"]));
+    for installation in [&embedded, &cluster] {
+        installation.run(&["site", "add", "shop.example"]);
+    }
     let alone = embedded.serve(&[]);
     let [ingest, _processor, query] = ["ingest", "processor", "query"].map(|role| cluster.serve(&["--roles", role]));
     for number in 0..40 {
         let beacon = beacon("shop.example", &format!("/p/{}", number % 7), &number.to_string(), number % 4);
-        [&alone, &ingest].map(|server| server.accept(&beacon));
+        alone.accept(&beacon);
+        ingest.accept(&beacon);
     }
-    [&alone, &query].map(|server| server.wait_for_totals("shop.example", 40, 60));
+    alone.wait_for_totals("shop.example", 40, 60);
+    query.wait_for_totals("shop.example", 40, 60);
     for route in ["pages", "clicks?url=/p/3&width=1440", "scroll?url=/p/*&width=1440", "elements?url=/p/3&width=1440"] {
         let [expected, found] = [&alone, &query].map(|server| {
             let mut answer = server.get_json(&format!("/api/v1/sites/shop.example/{route}"));
