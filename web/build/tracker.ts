@@ -14,7 +14,9 @@ export async function buildTracker(): Promise<void> {
     minifySyntax: true,
     write: false,
   });
-  const { code } = await minify(`(() => {${bundle.outputFiles[0]?.text}})()`, {
+  // The modules read the page as they load, and that must not throw into it either.
+  const script = `try { (() => {${bundle.outputFiles[0]?.text}})() } catch {}`;
+  const { code } = await minify(script, {
     ecma: 2020,
     compress: { passes: 3, inline: 1, unsafe_arrows: true, pure_getters: true },
   });

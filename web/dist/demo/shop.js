@@ -21,7 +21,8 @@ function addTo(counter, amount) {
 
 const start = document.querySelector("#start");
 if (start) {
-  const variant = query.get("variant") === "B" ? "B" : "A";
+  // The dashboard names its frame after the variant that it wants to show.
+  const variant = query.get("variant") === "B" || window.name === "heatlog:variant=B" ? "B" : "A";
   window.heatlogQueue ??= [];
   window.heatlogQueue.push(["variant", variant]);
   if (variant === "B") {

@@ -11,7 +11,8 @@ test("the generated history's layout is the shop's (if not: npm run demo-layout)
   const lines = (await readFile(LAYOUT_FILE, "utf8")).trim().split("\n");
   const committed = lines.map((line) => JSON.parse(line) as Layout);
 
-  const keys = (layouts: Layout[]) => layouts.map(({ file, viewport, targets }) => [file, viewport, targets.map(([key]) => key)]);
+  const keys = (layouts: Layout[]) =>
+    layouts.map(({ file, viewport, targets }) => [file, viewport, targets.map(([key]) => key)]);
   assert.deepEqual(keys(committed), keys(measured));
 
   // Machines have different fonts, which wrap a few lines differently.

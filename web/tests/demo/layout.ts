@@ -47,7 +47,12 @@ export async function measureShop(browser: Browser): Promise<Layout[]> {
     for (const viewport of VIEWPORTS) {
       await page.setViewportSize(viewport);
       const height = await page.evaluate(() => document.documentElement.scrollHeight);
-      layouts.push({ file, viewport: [viewport.width, viewport.height], height, targets: await page.evaluate(measureTargets) });
+      layouts.push({
+        file,
+        viewport: [viewport.width, viewport.height],
+        height,
+        targets: await page.evaluate(measureTargets),
+      });
     }
   }
   await page.context().close();

@@ -94,3 +94,11 @@ test("a page that breaks what the tracker uses sees no error from it", async (t)
   ]);
   assert.deepEqual(errors, []);
 });
+
+test("loaded as a module, where it cannot find its own tag, it throws nothing", async (t) => {
+  const { page, recorder } = await visit(t, "", {
+    head: (server) => snippet(server, "shop.example").replace("defer", 'type="module"'),
+    setUp: "errors = []; addEventListener('error', ({ message }) => errors.push(message))",
+  });
+  assert.deepEqual([rows(recorder.requests, "path"), await page.evaluate("errors")], [[["/hl.js"]], []]);
+});
