@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use heatlog_journal::{FileJournal, Journal, JournalError};
 use heatlog_processor::{Channel, Directory, Lag, Processor, ProcessorOptions, Tenures, now, survey};
-use heatlog_replay::History;
+use heatlog_replay::{Archive, ArchivedJournal, History, Shelf};
 use heatlog_store::{Catalog, GenerationId, Health, Store, Watched};
 use tokio_util::sync::CancellationToken;
 
@@ -32,6 +32,7 @@ pub struct Installation {
     pub store: Arc<dyn Store>,
     pub journal: Arc<dyn Journal>,
     pub catalog: Arc<Watched<Catalog>>,
+    pub archive: Option<Arc<Archive>>,
     pub company: Company,
     /// The partitions that this process's own workers have, if it runs any.
     pub tenures: Arc<Tenures>,
@@ -185,6 +186,11 @@ impl Installation {
     ) -> Result<Installation> {
         let partitions = journal.extent().await?.partitions.len() as u32;
         let catalog = Catalog::open(store.clone(), Some(partitions), now()).await?;
-        Ok(Installation { store, journal, catalog, company, tenures: Arc::default(), common: common.clone() })
+        let archive = common.storage.archive.as_deref().map(Shelf::open).transpose()?.map(Archive::new).map(Arc::new);
+        let journal = match &archive {
+            Some(archive) => Arc::new(ArchivedJournal::new(journal, archive.clone())),
+            None => journal,
+        };
+        Ok(Installation { store, journal, catalog, archive, company, tenures: Arc::default(), common: common.clone() })
     }
 }

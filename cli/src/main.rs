@@ -73,6 +73,15 @@ enum Command {
     /// List, roll back to and delete the results of replays
     #[command(subcommand)]
     Generations(commands::generations::Command),
+    /// Copy what is new in the journal to the archive now
+    #[command(after_help = "Example:\n  heatlog archive --archive s3://bucket/heatlog")]
+    Archive,
+    /// Write sites, accounts, snapshots and history to a folder or S3, beside live traffic
+    #[command(after_help = "Example:\n  heatlog backup /backups/heatlog-$(date +%F)")]
+    Backup(commands::backup::Arguments),
+    /// Fill an empty installation, on either back end, from a backup
+    #[command(after_help = "Example:\n  heatlog restore /backups/monday --kafka kafka:9092 --mongo mongodb://mongo/heatlog")]
+    Restore(commands::backup::Arguments),
     /// Show each partition's owner and lag
     #[command(after_help = "Example:\n  heatlog status --json")]
     Status(commands::status::Arguments),
@@ -111,6 +120,9 @@ async fn run(Cli { command, log, common }: Cli) -> Result<()> {
         Command::Replay(arguments) => commands::replay::run(arguments, &common).await,
         Command::Verify => commands::replay::verify(&common).await,
         Command::Generations(command) => commands::generations::run(command, &common).await,
+        Command::Archive => commands::backup::archive(&common).await,
+        Command::Backup(arguments) => commands::backup::back_up(arguments, &common).await,
+        Command::Restore(arguments) => commands::backup::restore(arguments, &common).await,
         Command::Resume => commands::resume::run(&common).await,
         Command::DeadLetters(command) => commands::dead_letters::run(command, &common).await,
         Command::Completions { shell } => {

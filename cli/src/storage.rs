@@ -41,6 +41,9 @@ pub struct Storage {
     /// A Confluent-compatible schema registry, with which records are framed by schema id
     #[arg(long, global = true, env = "HEATLOG_SCHEMA_REGISTRY", hide_env_values = true, value_name = "URL")]
     pub schema_registry: Option<String>,
+    /// A folder or s3://BUCKET/PREFIX that keeps the journal past its retention. Give it to every processor and command
+    #[arg(long, global = true, env = "HEATLOG_ARCHIVE", value_name = "LOCATION")]
+    pub archive: Option<String>,
     /// How many generations from before the served one are kept to roll back to
     #[arg(long, global = true, env = "HEATLOG_KEEP_GENERATIONS", value_name = "N", default_value_t = 1)]
     pub keep_generations: usize,

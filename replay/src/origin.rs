@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use heatlog_journal::{Extent, JournalError};
@@ -22,6 +23,12 @@ const HOLES_KEY: &str = "upkeep/holes";
 /// Records are in the order of receiving only as far as the clocks of the ingest processes agree.
 const CLOCK_SLACK_MILLIS: i64 = 3_600_000;
 const BEACONS_TO_DATE_A_LOSS: usize = 16;
+const FLUSH_PATIENCE: Duration = Duration::from_secs(90);
+
+/// The served generation's workers have to flush before its days can be copied.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Unsettled(String);
 
 /// The offsets at which a rebuild could not read on, by journal.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -62,6 +69,42 @@ impl History {
             starts.values_mut().for_each(|start| start.carried_to = Mark(0));
         }
         Ok(Succession { served, checkpoints, origin: Origin { starts, seals } })
+    }
+
+    /// A succession from which sealed days can be copied. `can_wait` says that workers are there to bring one about.
+    pub(crate) async fn settled_succession(&self, can_wait: bool) -> Result<Succession> {
+        let began = Instant::now();
+        loop {
+            let mut succession = self.succession().await?;
+            self.overlook_open_flushes(&mut succession).await?;
+            let Some(reason) = succession.unsettled() else { return Ok(succession) };
+            let is_halted = succession.checkpoints.values().any(|checkpoint| checkpoint.halted.is_some());
+            ensure!(can_wait && !is_halted && began.elapsed() < FLUSH_PATIENCE, Unsettled(reason));
+            tokio::time::sleep(Duration::from_millis(250)).await;
+        }
+    }
+
+    /// A half-done flush with no beacon of a sealed day changes nothing that is copied, so it is taken as done.
+    /// That matters when nobody can finish it: its fold is an older one, or it met a damaged index.
+    async fn overlook_open_flushes(&self, succession: &mut Succession) -> Result<()> {
+        let Succession { served, checkpoints, origin } = succession;
+        let plan = self.catalog.current().plan(&Generation { origin: Some(origin.clone()), ..served.clone() });
+        for (&partition, start) in origin.starts.iter_mut().filter(|_| !origin.seals.is_empty()) {
+            let Some(checkpoint) = checkpoints.get_mut(&partition) else { continue };
+            let Some(to) = checkpoint.flushing.filter(|_| checkpoint.done.offset >= start.done.offset) else {
+                continue;
+            };
+            let (journal, plan, reach) = (self.journal.clone(), plan.clone(), checkpoint.reach());
+            let has_sealed = spawn_blocking(move || {
+                let (mut cursor, mut found) = (Cursor::new(&*journal, partition, reach)?, false);
+                while !found && cursor.read(|_, beacon| found |= plan.is_sealed(beacon))? {}
+                anyhow::Ok(found)
+            });
+            if !has_sealed.await?? {
+                (checkpoint.done, checkpoint.flushing, start.carried_to) = (to, None, start.mark(to.offset));
+            }
+        }
+        Ok(())
     }
 
     /// Remembers an offset that cannot be read, so that the next rebuild starts after it. Says whether it was one.
@@ -136,7 +179,7 @@ impl History {
 
 impl Succession {
     /// Why the served generation's documents are not yet exactly what the journal lacks, plus records that it holds.
-    pub fn unsettled(&self) -> Option<String> {
+    fn unsettled(&self) -> Option<String> {
         let mut checkpoints = self.checkpoints.iter().filter(|_| !self.origin.seals.is_empty());
         checkpoints.find_map(|(partition, checkpoint)| match &checkpoint.halted {
             _ if checkpoint.flushing.is_none() && checkpoint.done.offset >= self.origin.starts[partition].done.offset => None,

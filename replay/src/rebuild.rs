@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use heatlog_journal::Extent;
 use heatlog_model::{FOLD_VERSION, Offset, Partition};
 use heatlog_processor::{Lag, now, survey};
@@ -32,13 +32,9 @@ fn is_building(catalog: &Catalog, id: GenerationId, stage: Stage) -> bool {
 
 impl History {
     /// Makes a generation that is being prepared live, or replaces it if its copy was spoiled.
-    /// Gives the reason if that has to wait for the served generation's workers.
-    pub(crate) async fn prepare(&self, id: GenerationId) -> Result<Option<String>> {
+    pub(crate) async fn prepare(&self, id: GenerationId, can_wait: bool) -> Result<()> {
         if self.catalog.refresh().await?.generation(id).is_some_and(|generation| generation.origin.is_none()) {
-            let succession = self.succession().await?;
-            if let Some(reason) = succession.unsettled() {
-                return Ok(Some(reason));
-            }
+            let succession = self.settled_succession(can_wait).await?;
             let decide = |generation: &mut Generation| {
                 generation.origin.get_or_insert_with(|| succession.origin.clone());
             };
@@ -46,7 +42,7 @@ impl History {
         }
         let catalog = self.catalog.current();
         let preparing = catalog.generation(id).filter(|_| is_building(&catalog, id, Stage::Preparing));
-        let Some(origin) = preparing.and_then(|generation| generation.origin.as_ref()) else { return Ok(None) };
+        let Some(origin) = preparing.and_then(|generation| generation.origin.as_ref()) else { return Ok(()) };
 
         for (&partition, start) in &origin.starts {
             self.store.swap(&Checkpoint::key(id, partition), Version::ABSENT, start).await?;
@@ -54,7 +50,7 @@ impl History {
         let carry = Carry { store: &*self.store, from: catalog.served, origin };
         match carry.run(async |copies| store_copies(&*self.store, id, copies).await).await {
             Err(error) if error.is::<Spoiled>() => {
-                return self.start_again(id, Stage::Preparing, &error.to_string()).await.map(|()| None);
+                return self.start_again(id, Stage::Preparing, &error.to_string()).await;
             }
             outcome => outcome?,
         }
@@ -62,22 +58,7 @@ impl History {
             self.store.delete_documents(id, Some(site)).await?;
         }
         let go_live = |generation: &mut Generation| generation.stage = Stage::Live;
-        self.change_if(id, Stage::Preparing, |catalog| Ok(catalog.generation_mut(id).map(go_live))).await?;
-        Ok(None)
-    }
-
-    /// As [`History::prepare`], and waits for the served generation's workers.
-    pub(crate) async fn prepare_patiently(&self, id: GenerationId) -> Result<()> {
-        let began = Instant::now();
-        while let Some(reason) = self.prepare(id).await? {
-            let served = self.checkpoints(self.catalog.current().served).await?;
-            ensure!(
-                began.elapsed() < PATIENCE && served.values().all(|checkpoint| checkpoint.halted.is_none()),
-                reason
-            );
-            tokio::time::sleep(POLL_INTERVAL * 5).await;
-        }
-        Ok(())
+        self.change_if(id, Stage::Preparing, |catalog| Ok(catalog.generation_mut(id).map(go_live))).await
     }
 
     /// Waits until a generation has stored its backlog and keeps up with the journal, and tells `progress` how many

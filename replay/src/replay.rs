@@ -11,6 +11,7 @@ use heatlog_store::{Catalog, Checkpoint, Generation, GenerationId, Stage, StoreE
 use crate::History;
 use crate::history::partitions;
 use crate::lease::Lease;
+use crate::origin::Unsettled;
 use crate::progress::progress_bar;
 use crate::rebuild::ours;
 
@@ -71,9 +72,11 @@ impl History {
             };
             if stage == Stage::Live {
                 self.build(id, workers).await?;
-            } else if self.prepare(id).await?.is_some() {
-                let prepare = self.prepare_patiently(id);
-                if self.is_unattended().await? { workers.lend(catalog.served, prepare).await? } else { prepare.await? }
+                continue;
+            }
+            match self.prepare(id, !self.is_unattended().await?).await {
+                Err(error) if error.is::<Unsettled>() => workers.lend(catalog.served, self.prepare(id, true)).await?,
+                outcome => outcome?,
             }
         }
     }

@@ -3,6 +3,8 @@
 //! A steward leaves alone every generation of a later fold, so old and new binaries can run side by side.
 
 use std::convert::Infallible;
+use std::future::pending;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -10,19 +12,23 @@ use heatlog_model::FOLD_VERSION;
 use heatlog_processor::now;
 use heatlog_store::{Catalog, Generation, Stage};
 
-use crate::History;
 use crate::lease::Lease;
 use crate::prune::prunable;
 use crate::rebuild::ours;
+use crate::{Archive, History};
 
 const REBUILD_INTERVAL: Duration = Duration::from_millis(100);
 /// Long enough for workers and queries to let go of a generation that was just parked.
 const PRUNE_INTERVAL: Duration = Duration::from_secs(5);
+const CHANGELOG_INTERVAL: Duration = Duration::from_secs(2);
 const RETRY_DELAY: Duration = Duration::from_secs(10);
 
 pub struct StewardOptions {
     /// How many earlier generations are kept to roll back to.
     pub keep_generations: usize,
+    pub archive: Option<Arc<Archive>>,
+    pub archive_interval: Duration,
+    pub changelog: bool,
 }
 
 impl History {
@@ -37,9 +43,26 @@ impl History {
             }
             Ok(())
         };
+        let archive = async || match &options.archive {
+            None => pending().await,
+            Some(archive) => {
+                let add = async {
+                    archive.add_from(&self.journal).await?;
+                    metrics::gauge!("heatlog_archive_last_success_timestamp_seconds").set(now().0 as f64 / 1000.0);
+                    Ok(())
+                };
+                Lease::new(&*self.store, "archive").if_free(add).await
+            }
+        };
+        let changelog = async || match options.changelog {
+            false => pending().await,
+            true => Lease::new(&*self.store, "changelog").if_free(self.publish_changes()).await,
+        };
         tokio::select! {
-            never = repeat("rebuild the indexes", REBUILD_INTERVAL, async || self.tend_rebuild().await) => never,
-            never = repeat("prune generations", PRUNE_INTERVAL, prune) => never,
+            never = repeat("archive", options.archive_interval, archive) => never,
+            never = repeat("changelog", CHANGELOG_INTERVAL, changelog) => never,
+            never = repeat("rebuild", REBUILD_INTERVAL, async || self.tend_rebuild().await) => never,
+            never = repeat("prune", PRUNE_INTERVAL, prune) => never,
         }
     }
 
@@ -55,7 +78,7 @@ impl History {
             return Ok(());
         }
         if stage == Stage::Preparing {
-            return Lease::new(&*self.store, "prepare").if_free(self.prepare_patiently(id)).await;
+            return Lease::new(&*self.store, "prepare").if_free(self.prepare(id, true)).await;
         }
         if self.catch_up(id, |_| ()).await? && !self.attendance().is_held().await? {
             self.switch(id).await?;
@@ -69,10 +92,11 @@ fn needs_upgrade(catalog: &Catalog) -> bool {
     catalog.building().unwrap_or(catalog.served()).fold_version < FOLD_VERSION
 }
 
-async fn repeat(chore: &str, interval: Duration, mut round: impl AsyncFnMut() -> Result<()>) -> Infallible {
+async fn repeat(chore: &'static str, interval: Duration, mut round: impl AsyncFnMut() -> Result<()>) -> Infallible {
     loop {
         if let Err(error) = round().await {
-            tracing::warn!("cannot {chore} for now: {error:#}");
+            tracing::warn!(chore, "a chore failed, and is tried again: {error:#}");
+            metrics::counter!("heatlog_chore_failures_total", "chore" => chore).increment(1);
             tokio::time::sleep(RETRY_DELAY).await;
         } else {
             tokio::time::sleep(interval).await;

@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod dead_letters;
+pub mod backup;
 pub mod demo;
 pub mod export;
 pub mod generations;

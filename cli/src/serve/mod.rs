@@ -57,6 +57,12 @@ pub struct Arguments {
     /// The memory for cached indexes, in MB
     #[arg(long, env = "HEATLOG_CACHE", value_name = "MB", default_value_t = 48)]
     cache: u32,
+    /// How often a processor adds to the --archive. Keep it well below the topic's retention
+    #[arg(long, env = "HEATLOG_ARCHIVE_INTERVAL", value_name = "TIME", default_value = "1h", value_parser = duration)]
+    archive_interval: Duration,
+    /// Keep each page-day's totals as JSON in the compacted topic TOPIC.changelog
+    #[arg(long, env = "HEATLOG_CHANGELOG", value_parser = clap::builder::BoolishValueParser::new())]
+    changelog: bool,
     /// How long a shutdown may take. What is not flushed by then is folded again from the journal
     #[arg(long, env = "HEATLOG_SHUTDOWN_DEADLINE", value_name = "TIME", default_value = "15s", value_parser = duration)]
     shutdown_deadline: Duration,
@@ -130,7 +136,13 @@ pub async fn run(arguments: Arguments, common: &Common) -> Result<()> {
         if !has(Role::Processor) {
             return pending().await;
         }
-        installation.history().steward(StewardOptions { keep_generations: common.storage.keep_generations }).await
+        let options = StewardOptions {
+            keep_generations: common.storage.keep_generations,
+            archive: installation.archive.clone(),
+            archive_interval: arguments.archive_interval,
+            changelog: arguments.changelog,
+        };
+        installation.history().steward(options).await
     };
     let deadline = async {
         tokio::select! { _ = terminate.recv() => (), _ = interrupt.recv() => () }
