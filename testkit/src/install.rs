@@ -78,14 +78,20 @@ pub fn mongo_program(name: &str) -> Result<PathBuf> {
     if let Some(program) = on_path(name) {
         return Ok(program);
     }
-    let folder = cached("mongodb-8.0", |folder| {
-        let micromamba = on_path("micromamba").with_context(|| {
-            format!("`{name}` is missing: put MongoDB 8.0 or later on PATH, or micromamba, which can install it")
-        })?;
-        run(Command::new(micromamba).args(["create", "-qy", "-c", "conda-forge", "mongodb=8.0", "-p"]).arg(folder))
+    let folder = conda("mongodb-8.0", &["mongodb=8.0"])
+        .with_context(|| format!("`{name}` is missing: put MongoDB 8.0 or later on PATH"))?;
+    Ok(folder.join(name))
+}
+
+/// The folder with the programs of these conda-forge packages.
+pub fn conda(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let folder = cached(name, |folder| {
+        let micromamba =
+            on_path("micromamba").with_context(|| format!("installing {name} needs micromamba on PATH"))?;
+        run(Command::new(micromamba).args(["create", "-qy", "-c", "conda-forge", "-p"]).arg(folder).args(packages))
             .map(drop)
     })?;
-    Ok(folder.join("bin").join(name))
+    Ok(folder.join("bin"))
 }
 
 /// A name that changes with what is to be installed.
