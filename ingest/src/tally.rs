@@ -42,6 +42,8 @@ impl Tally {
             "heatlog_ingest_busiest_site_bytes_per_second",
             "What the busiest site sent in the last minute"
         );
+        gauge!("heatlog_ingest_in_flight_bytes").set(0);
+        gauge!("heatlog_ingest_busiest_site_bytes_per_second").set(0);
         let refused = |reason| (reason, counter!("heatlog_ingest_refused_total", "reason" => reason));
         Tally {
             accepted: counter!("heatlog_ingest_accepted_total"),

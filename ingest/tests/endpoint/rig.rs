@@ -1,5 +1,6 @@
 //! An ingest with one site, `shop.example`, and the means to post to it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
@@ -7,7 +8,7 @@ use async_trait::async_trait;
 use axum::body::Body;
 use axum::http::{HeaderMap, Request};
 use heatlog_ingest::{Ingest, IngestOptions};
-use heatlog_journal::{Extent, Journal, JournalError, Reader, Result};
+use heatlog_journal::{Extent, Journal, JournalError, Reader, Result, Row};
 use heatlog_model::{Beacon, Intake, Rules, Timestamp};
 use heatlog_store::{Catalog, MemoryStore, Store};
 use http_body_util::BodyExt;
@@ -49,7 +50,11 @@ impl Journal for TestJournal {
         unreachable!("ingest only appends")
     }
 
-    async fn bury(&self, _: Vec<heatlog_journal::DeadLetter>) -> Result<()> {
+    async fn publish(&self, _: &str, _: Vec<Row>) -> Result<()> {
+        unreachable!("ingest only appends")
+    }
+
+    async fn rows(&self, _: &str) -> Result<BTreeMap<String, String>> {
         unreachable!("ingest only appends")
     }
 
