@@ -10,7 +10,10 @@ use crate::Common;
 #[command(after_help = "Examples:
   heatlog site add shop.example --timezone Europe/Paris --host staging.shop.example
   heatlog site set shop.example --group '/product/*' --exclude-path '/admin*' && heatlog replay
-  heatlog site set shop.example --group ''")]
+  heatlog site set shop.example --group ''
+  heatlog site list
+  heatlog site show shop.example
+  heatlog site remove shop.example")]
 pub enum Command {
     /// Add a site. It accepts beacons from NAME, www.NAME and each --host, on any port
     Add {

@@ -65,13 +65,20 @@ impl Index {
         };
         for band in Band::ALL.into_iter().filter(|&band| filter.band.is_none_or(|wanted| wanted == band)) {
             let number = Key::run_of(layer, band);
-            for (key, count) in Reader::new(number, self.run(number)) {
+            let mut reader = Reader::new(number, self.run(number));
+            while let Some((key, count)) = reader.next() {
                 let group = Group { band, variant: key.variant(), source: key.source(), day: key.day() };
-                if days.contains(group.day)
+                let is_picked = days.contains(group.day)
                     && filter.source.is_none_or(|wanted| wanted == group.source)
-                    && wanted_variant.is_none_or(|wanted| wanted == group.variant)
-                {
-                    visit(Counter { group, slot: key.slot(), count });
+                    && wanted_variant.is_none_or(|wanted| wanted == group.variant);
+                if !is_picked {
+                    while reader.next_short().is_some() {}
+                    continue;
+                }
+                let mut next = Some((key.slot(), count));
+                while let Some((slot, count)) = next {
+                    visit(Counter { group, slot, count });
+                    next = reader.next_short();
                 }
             }
         }

@@ -4,6 +4,8 @@
 //! the slot. At the start of one, it is added to the group, and the slot follows. A count other than 1 comes last.
 //! Damaged bytes give wrong counters or end the run early; they never panic.
 
+use std::hint::select_unpredictable;
+
 use super::key::{Entry, Key};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bincode::Encode, bincode::Decode)]
@@ -66,6 +68,24 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(number: u8, bytes: &'a [u8]) -> Self {
         Reader { number, bytes, group: 0, slot: 0 }
+    }
+
+    /// The next counter's slot and count, if it stays in the group and is short, as nearly all are.
+    /// Whether one has a count or a second byte is a coin toss, so this does not branch on either.
+    #[inline(always)]
+    pub fn next_short(&mut self) -> Option<(u64, u64)> {
+        let bytes: &[u8; 3] = self.bytes.first_chunk()?;
+        let first = usize::from(bytes[0]);
+        let (has_second, has_count) = (first >> 7, first >> 1 & 1);
+        let second = usize::from(bytes[1]) & has_second.wrapping_neg();
+        let count = select_unpredictable(has_count == 1, usize::from(bytes[1 + has_second]), 1);
+        if first & 1 | (second | count) >> 7 != 0 {
+            return None;
+        }
+        self.bytes = &self.bytes[1 + has_second + has_count..];
+        self.slot = self.slot.wrapping_add(((first & 0x7f) >> 2 | second << 5) as u64);
+        let count = count as u64;
+        Some((Key(self.slot).slot(), count))
     }
 }
 
