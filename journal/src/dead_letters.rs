@@ -5,6 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use heatlog_model::{Offset, Partition, Timestamp};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::avro::{Framing, newest};
 use crate::{Journal, JournalError, Result, Row};
 
 pub(crate) const TABLE: &str = "dead-letters";
@@ -31,6 +32,11 @@ impl DeadLetter {
         format!("{}/{}/{}", self.journal, self.partition, self.offset)
     }
 
+    /// Such a record may be read one day, by a newer heatlog or with a schema registry.
+    pub fn is_of_another_schema(&self) -> bool {
+        Framing::split(&self.record).is_ok_and(|(framing, _)| framing != Framing::SingleObject(newest().fingerprint))
+    }
+
     pub(crate) fn into_row(mut self) -> Row {
         self.record.truncate(MAX_KEPT_BYTES);
         Row { key: self.id(), json: Some(serde_json::to_string(&self).expect("a letter is plain data")) }
@@ -49,11 +55,10 @@ pub async fn dead_letters(journal: &dyn Journal) -> Result<Vec<DeadLetter>> {
     Ok(letters)
 }
 
-/// Takes letters off the list for good.
-pub async fn mark_resubmitted(journal: &dyn Journal, letters: &[&DeadLetter], at: Timestamp) -> Result<()> {
+/// Takes a letter off the list for good.
+pub async fn mark_resubmitted(journal: &dyn Journal, letter: &DeadLetter, at: Timestamp) -> Result<()> {
     let json = serde_json::json!({ "at": at }).to_string();
-    let mark = |letter: &&DeadLetter| Row { key: letter.id() + RESUBMITTED, json: Some(json.clone()) };
-    journal.publish(TABLE, letters.iter().map(mark).collect()).await
+    journal.publish(TABLE, vec![Row { key: letter.id() + RESUBMITTED, json: Some(json) }]).await
 }
 
 fn to_base64<S: Serializer>(bytes: &[u8], serializer: S) -> std::result::Result<S::Ok, S::Error> {

@@ -223,11 +223,7 @@ impl Lane {
             Ok(()) => {}
             Err(JournalError::Unreadable { partition, cause }) => {
                 if let Some(Slot::Owned(owned)) = self.slots.get(&partition) {
-                    // The journal's extent often tells the cause better than the reader can.
-                    if let Ok(extent) = self.runtime.block_on(self.shared.journal.extent()) {
-                        owned.tenure.observe(&extent, owned.tenure.progress().next);
-                    }
-                    owned.tenure.halt(cause);
+                    self.pass_or_halt(&owned.tenure.clone(), cause);
                 }
             }
             Err(JournalError::Unavailable(cause)) => {
@@ -237,6 +233,24 @@ impl Lane {
             Err(fatal) => return Err(fatal.into()),
         }
         Ok(())
+    }
+
+    /// Records that are flushed already are read again only to recognise their repeats, so a fold can do without them.
+    fn pass_or_halt(&mut self, tenure: &Tenure, cause: String) {
+        let journal = &self.shared.journal;
+        // The journal's extent often tells the cause better than the reader can.
+        if let Ok(extent) = self.runtime.block_on(journal.extent()) {
+            tenure.observe(&extent, tenure.progress().next);
+        }
+        let readable =
+            tenure.next_to_read().map(|next| self.runtime.block_on(journal.next_readable(tenure.partition, next)));
+        if !matches!(readable, Some(Ok(readable)) if tenure.skip_recall_to(readable)) {
+            return tenure.halt(cause);
+        }
+        tracing::error!(cause, partition = %tenure.partition, "passing over records that are counted already");
+        if let Err(error) = self.start(tenure) {
+            tracing::warn!(%error, "cannot read the journal for now");
+        }
     }
 
     fn reclaim(&mut self, partition: Partition) {

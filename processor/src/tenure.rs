@@ -174,6 +174,14 @@ impl Tenure {
         }
     }
 
+    /// Moves on towards `offset`, but no further than what is flushed. Says whether it moved.
+    pub(crate) fn skip_recall_to(&self, offset: Offset) -> bool {
+        let mut state = self.state.lock();
+        let before = state.next;
+        state.next = before.max(offset.min(state.live_from));
+        state.next > before
+    }
+
     /// Stops reading. What is folded so far is still answered for and flushed.
     pub fn halt(&self, cause: String) {
         self.state.lock().halt.get_or_insert(Halt { cause, cut_at: None });

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use mongodb::bson::doc;
 use tempfile::TempDir;
 
-use crate::{Process, Server, kafka, mongo_database, run, run_command, unique};
+use crate::{Process, Server, free_port, kafka, mongo_database, run, run_command, unique};
 
 pub struct Installation {
     binary: PathBuf,
@@ -98,10 +98,22 @@ impl Installation {
         self.serve_with(self.command(&[&["serve"], listen, arguments].concat()))
     }
 
+    /// Like [`Installation::serve`], on a port that a restart keeps.
+    pub fn serve_at_fixed_port(&self, arguments: &[&str]) -> Server {
+        self.serve(&[&["--listen", &format!("127.0.0.1:{}", free_port())], arguments].concat())
+    }
+
+    /// Like [`Installation::serve`], for a server that may never be ready. Returns once it answers at all.
+    pub fn serve_unready(&self, arguments: &[&str]) -> Server {
+        let (token, command) =
+            (self.token().to_owned(), self.command(&[&["serve", "--listen", "127.0.0.1:0"], arguments].concat()));
+        Server::once_answering(self.spawn(command), token, "healthz")
+    }
+
     /// Like [`Installation::serve`], for a command that the test has put together.
     pub fn serve_with(&self, command: Command) -> Server {
         let token = self.token().to_owned();
-        Server::once_ready(self.spawn(command), token)
+        Server::once_answering(self.spawn(command), token, "readyz")
     }
 
     fn without_storage(binary: &Path) -> Installation {

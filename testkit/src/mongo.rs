@@ -9,6 +9,7 @@ use mongodb::Client;
 use mongodb::bson::{Document, doc};
 
 use crate::install::mongo_program;
+use crate::wait::block_on;
 use crate::{PATIENCE, Process, free_port, wait_up_to};
 
 #[derive(Default)]
@@ -55,6 +56,11 @@ impl Mongo {
         with_database(&self.uri, name)
     }
 
+    /// The URI of one server alone, whatever its role.
+    pub fn member_uri(&self, member: usize) -> String {
+        direct(&format!("127.0.0.1:{}", self.ports[member]))
+    }
+
     pub fn restart(&mut self, member: usize) -> Result<()> {
         self.processes[member].restart()?;
         self.processes[member].wait_for_port(self.ports[member])
@@ -71,7 +77,6 @@ impl Mongo {
         let hosts = (0..count).map(|_| self.add_mongod(folder, &arguments)).collect::<Result<Vec<_>>>()?;
         let members: Vec<Document> = (0..).zip(&hosts).map(|(id, host)| doc! { "_id": id, "host": host }).collect();
         let settings = doc! { "electionTimeoutMillis": 4000, "heartbeatIntervalMillis": 1000 };
-        let direct = |host: &str| format!("mongodb://{host}/?directConnection=true");
         let set = doc! { "_id": name, "members": members, "settings": settings };
         run_command(&direct(&hosts[0]), doc! { "replSetInitiate": set })?;
         wait_up_to(PATIENCE, "a primary", || {
@@ -103,15 +108,17 @@ impl Mongo {
     }
 }
 
-/// Runs a command on the URI's database, or on `admin` if it names none. It blocks, also inside an async test.
+/// Runs a command on the URI's database, or on `admin` if it names none.
 pub fn run_command(uri: &str, command: Document) -> Result<Document> {
-    let send = async {
+    block_on(async {
         let client = Client::with_uri_str(uri).await?;
         let database = client.default_database().unwrap_or_else(|| client.database("admin"));
         Ok(database.run_command(command).await?)
-    };
-    let block = || tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(send);
-    std::thread::scope(|scope| scope.spawn(block).join().expect("the driver does not panic"))
+    })
+}
+
+fn direct(host: &str) -> String {
+    format!("mongodb://{host}/?directConnection=true")
 }
 
 pub(crate) fn with_database(uri: &str, name: &str) -> String {

@@ -36,9 +36,9 @@ pub struct Server {
 }
 
 impl Server {
-    pub(crate) fn once_ready(process: Process, token: String) -> Server {
+    pub(crate) fn once_answering(process: Process, token: String, probe: &str) -> Server {
         let mut server = Server { url: String::new(), token, process };
-        server.wait_until_ready(0);
+        server.wait_until_answering(0, probe);
         server
     }
 
@@ -109,13 +109,13 @@ impl Server {
         self.kill();
         let earlier_runs = addresses(&self.output()).count();
         self.process.restart().expect("the binary starts");
-        self.wait_until_ready(earlier_runs);
+        self.wait_until_answering(earlier_runs, "readyz");
     }
 
-    fn wait_until_ready(&mut self, earlier_runs: usize) {
-        let ready = self.process.wait_until("heatlog to be ready", |process| {
+    fn wait_until_answering(&mut self, earlier_runs: usize, probe: &str) {
+        let ready = self.process.wait_until(&format!("heatlog's /{probe}"), |process| {
             let url = addresses(&process.output()).nth(earlier_runs)?.to_owned();
-            http().get(format!("{url}/readyz")).send().ok()?.status().is_success().then_some(url)
+            http().get(format!("{url}/{probe}")).send().ok()?.status().is_success().then_some(url)
         });
         self.url = ready.unwrap_or_else(|error| panic!("{error:#}"));
     }

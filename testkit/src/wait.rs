@@ -29,3 +29,10 @@ pub fn wait_up_to<T>(limit: Duration, what: &str, mut probe: impl FnMut() -> Res
         std::thread::sleep((began.elapsed() / 8).clamp(Duration::from_millis(10), Duration::from_millis(250)));
     }
 }
+
+/// Runs a future to its end on a thread of its own, so that this also works inside an async test.
+pub(crate) fn block_on<T: Send>(future: impl Future<Output = T> + Send) -> T {
+    let run =
+        || tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime").block_on(future);
+    std::thread::scope(|scope| scope.spawn(run).join().expect("the future does not panic"))
+}

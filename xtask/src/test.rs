@@ -6,12 +6,14 @@ use anyhow::{Result, ensure};
 use heatlog_testkit::install::on_path;
 
 use crate::shell::{cargo, debug_binary, show};
-use crate::{services, web};
+use crate::{chaos, services, web};
 
 /// Each program, with the Debian package that has it.
-const PROGRAMS: [(&str, &str); 6] = [
+const PROGRAMS: [(&str, &str); 8] = [
     ("javac", "default-jdk-headless"),
     ("mvn", "maven"),
+    ("python3", "python3-venv"),
+    ("prlimit", "util-linux"),
     ("node", "nodejs"),
     ("npm", "npm"),
     ("chromium", "chromium"),
@@ -27,7 +29,8 @@ pub fn run() -> Result<()> {
         let rust = show(cargo().args(["test", "--locked", "--workspace", "--no-fail-fast"]));
         let browser = show(web::npm()?.arg("test").env("HEATLOG_BIN", binary).envs(services::variables()));
         rust.and(browser)
-    })
+    })?;
+    chaos::run(&chaos::SHORT)
 }
 
 fn install_programs() -> Result<()> {

@@ -1,4 +1,8 @@
 //! End-to-end tests of the real `heatlog` binary. They are modules of one test binary, because linking is slow.
 
+mod api;
 mod bounds;
 mod commands;
+mod import;
+mod faults;
+mod manual;

@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use heatlog_model::{Beacon, Partition};
+use heatlog_model::Beacon;
 use parking_lot::Mutex;
 use rdkafka::ClientContext;
 use rdkafka::config::RDKafkaLogLevel;
@@ -127,14 +127,7 @@ impl Journal for KafkaJournal {
 
     async fn extent(&self) -> Result<Extent> {
         let shared = self.shared.clone();
-        let extent = blocking(move || {
-            let (producer, topic) = (&shared.producer, &shared.options.topic);
-            producer.check_alive()?;
-            let described = producer.describe(topic)?;
-            let partitions = (0..described.partitions).map(|number| producer.held(topic, Partition(number)));
-            Ok(Extent { identity: format!("kafka-{}", described.id), partitions: partitions.collect::<Result<_>>()? })
-        });
-        let extent = extent.await?;
+        let extent = blocking(move || shared.producer.extent(&shared.options.topic)).await?;
         self.partitions.store(extent.partitions.len() as u32, Ordering::Relaxed);
         Ok(extent)
     }

@@ -70,7 +70,7 @@ const ALSO_FIXED: [&str; 13] = [
 ];
 
 /// Prefixes of the user's settings that only a producer takes, and of those that only a consumer takes.
-const FOR_PRODUCERS: [&str; 8] = [
+const FOR_PRODUCERS: [&str; 9] = [
     "linger.",
     "compression.",
     "message.timeout.",
@@ -79,6 +79,7 @@ const FOR_PRODUCERS: [&str; 8] = [
     "batch.",
     "request.timeout.",
     "partitioner",
+    "enable.gapless.",
 ];
 const FOR_CONSUMERS: [&str; 6] = ["session.", "heartbeat.", "max.poll.", "fetch.", "max.partition.", "queued."];
 
@@ -137,6 +138,10 @@ impl KafkaOptions {
         let mut config = ClientConfig::new();
         for (name, value) in COMMON.iter().chain(tuning).copied().chain(own).chain(fixed.iter().copied()) {
             config.set(name, value);
+        }
+        // The OpenSSL that is built in does not know where this system keeps its authorities.
+        if cfg!(feature = "tls") && !self.settings.iter().any(|(name, _)| name.starts_with("ssl.ca.")) {
+            config.set("ssl.ca.location", "probe");
         }
         config.set("bootstrap.servers", &self.brokers).set("allow.auto.create.topics", "false");
         config

@@ -16,11 +16,12 @@ use tokio::sync::Notify;
 
 use super::topic_id::{Description, describe};
 use super::{KafkaOptions, Quiet, REQUEST_TIMEOUT, creation_failed};
-use crate::{JournalError, Result};
+use crate::{Extent, JournalError, Result};
 
 const ROOM_INTERVAL: Duration = Duration::from_millis(2);
 /// Readers wait for this call. Any broker can answer it, so it is better asked again than waited for.
 const DESCRIBE_TIMEOUT: Duration = Duration::from_secs(5);
+const LEADER_INTERVAL: Duration = Duration::from_millis(100);
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
 /// The records of one call that Kafka has not answered yet.
@@ -78,7 +79,6 @@ pub(super) struct Survey {
     pub brokers: usize,
     /// `None` if there is no such topic.
     pub partitions: Option<u32>,
-    pub is_led: bool,
 }
 
 #[derive(Clone)]
@@ -93,7 +93,7 @@ impl Producer {
         Shipment { producer: self, receipt: Arc::default(), has_begun: false }
     }
 
-    pub fn check_alive(&self) -> Result<()> {
+    fn check_alive(&self) -> Result<()> {
         match self.0.client().fatal_error() {
             Some((_, reason)) => Err(JournalError::Fatal(format!("the Kafka producer has failed for good: {reason}"))),
             None => Ok(()),
@@ -103,13 +103,10 @@ impl Producer {
     pub fn survey(&self, topic: &str) -> Result<Survey> {
         let metadata = self.0.client().fetch_metadata(Some(topic), REQUEST_TIMEOUT);
         let metadata = metadata.map_err(|error| self.failed("cannot reach Kafka", &error))?;
-        let mut survey = Survey { brokers: metadata.brokers().len(), partitions: None, is_led: false };
+        let mut survey = Survey { brokers: metadata.brokers().len(), partitions: None };
         for described in metadata.topics() {
             match described.error().map(RDKafkaErrorCode::from) {
-                None => {
-                    survey.partitions = Some(described.partitions().len() as u32);
-                    survey.is_led = described.partitions().iter().all(|partition| partition.leader() >= 0);
-                }
+                None => survey.partitions = Some(described.partitions().len() as u32),
                 Some(RDKafkaErrorCode::UnknownTopicOrPartition | RDKafkaErrorCode::LeaderNotAvailable) => {}
                 Some(code) => return Err(self.failed(&format!("cannot use the topic {topic}"), &code)),
             }
@@ -126,9 +123,27 @@ impl Producer {
         })
     }
 
+    pub fn extent(&self, topic: &str) -> Result<Extent> {
+        self.check_alive()?;
+        let described = self.describe(topic)?;
+        let partitions = (0..described.partitions).map(|number| self.held(topic, Partition(number)));
+        Ok(Extent { identity: format!("kafka-{}", described.id), partitions: partitions.collect::<Result<_>>()? })
+    }
+
     /// From the partition's oldest offset to the end of what is committed.
     pub fn held(&self, topic: &str, partition: Partition) -> Result<Range<Offset>> {
-        let held = self.0.client().fetch_watermarks(topic, partition.0 as i32, REQUEST_TIMEOUT);
+        use RDKafkaErrorCode::*;
+        let deadline = Instant::now() + REQUEST_TIMEOUT;
+        let held = loop {
+            let held = self.0.client().fetch_watermarks(topic, partition.0 as i32, REQUEST_TIMEOUT);
+            let code = held.as_ref().err().and_then(KafkaError::rdkafka_error_code);
+            let is_changing_leader =
+                matches!(code, Some(NotLeaderForPartition | LeaderNotAvailable | OffsetNotAvailable));
+            if !is_changing_leader || Instant::now() >= deadline {
+                break held;
+            }
+            std::thread::sleep(LEADER_INTERVAL);
+        };
         let failed = |cause: &dyn ToString| self.failed(&format!("cannot see partition {partition} of {topic}"), cause);
         let (low, high) = held.map_err(|error| failed(&error))?;
         let offset = |number: i64| u64::try_from(number).map(Offset).map_err(|_| failed(&"it has no offsets yet"));

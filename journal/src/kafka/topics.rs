@@ -15,28 +15,26 @@ pub(super) const JOURNAL: &[(&str, &str)] =
     &[("cleanup.policy", "delete"), ("retention.ms", "-1"), ("retention.bytes", "-1")];
 pub(super) const TABLE: &[(&str, &str)] = &[("cleanup.policy", "compact")];
 
-/// Returns the topic's number of partitions, once each has a leader.
+/// Returns the topic's number of partitions, once the leader of each answers.
 pub(super) async fn ensure(
     options: &KafkaOptions,
     producer: &Producer,
     (topic, partitions): (&str, u32),
     settings: &[(&str, &str)],
 ) -> Result<u32> {
+    let (asker, name) = (producer.clone(), topic.to_owned());
+    let survey = blocking(move || asker.survey(&name)).await?;
+    if survey.partitions.is_none() {
+        create(options, (topic, partitions), survey.brokers.clamp(1, 3), settings).await?;
+    }
     let began = Instant::now();
-    let mut is_created = false;
     loop {
-        let (producer_copy, name) = (producer.clone(), topic.to_owned());
-        let survey = blocking(move || producer_copy.survey(&name)).await?;
-        match survey.partitions {
-            Some(partitions) if survey.is_led => return Ok(partitions),
-            None if !is_created => {
-                create(options, (topic, partitions), survey.brokers.clamp(1, 3), settings).await?;
-                is_created = true;
+        let (asker, name) = (producer.clone(), topic.to_owned());
+        match blocking(move || asker.extent(&name)).await {
+            Err(JournalError::Unavailable(_)) if began.elapsed() < START_TIMEOUT => {
+                tokio::time::sleep(Duration::from_millis(100)).await;
             }
-            _ if began.elapsed() > START_TIMEOUT => {
-                return Err(JournalError::Unavailable(format!("some partition of {topic} has no leader")));
-            }
-            _ => tokio::time::sleep(Duration::from_millis(50)).await,
+            extent => return Ok(extent?.partitions.len() as u32),
         }
     }
 }

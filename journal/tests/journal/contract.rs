@@ -150,7 +150,7 @@ async fn a_dead_letter_is_listed_once_until_it_is_resubmitted(journal: Arc<dyn J
     journal.bury(vec![letter(10), letter(9)]).await.unwrap();
     journal.bury(vec![letter(10)]).await.unwrap();
     assert_eq!(dead_letters(&*journal).await.unwrap(), [letter(9), letter(10)]);
-    mark_resubmitted(&*journal, &[&letter(9)], Timestamp(6)).await.unwrap();
+    mark_resubmitted(&*journal, &letter(9), Timestamp(6)).await.unwrap();
     journal.bury(vec![letter(9), DeadLetter { record: vec![7; 2 << 20], ..letter(11) }]).await.unwrap();
     let listed = dead_letters(&*journal).await.unwrap();
     assert_eq!(listed.iter().map(|letter| letter.offset.0).collect::<Vec<_>>(), [10, 11]);
