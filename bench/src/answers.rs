@@ -19,6 +19,13 @@ struct ClickMap {
     fixed: Vec<(u64, u64, i64)>,
 }
 
+#[derive(Clone, Copy)]
+pub struct CheckedMap {
+    pub cells: usize,
+    /// The page outgrew an index's limit. Its cells are then larger, and only their sum can be checked.
+    pub is_coarse: bool,
+}
+
 #[derive(Deserialize)]
 struct ElementRow {
     key: String,
@@ -36,7 +43,12 @@ pub fn check_all(loaded: &Loaded, band: Band) -> Result<()> {
     check_totals(&client, loaded.truth.totals)?;
     for (_, url) in &loaded.truth.probes {
         let get = |route: &str| client.get(&page_path(route, url, band, &(0..DAYS)))?.json();
-        let (mut facts, _) = click_facts(&get("clicks")?)?;
+        let (clicks, wanted) = (get("clicks")?, loaded.truth.page(url, band, &(0..DAYS)));
+        if check_click_map(&clicks, wanted)?.is_coarse {
+            eprintln!("heatlog coarsened the indexes of {url}, so only its totals are checked");
+            continue;
+        }
+        let mut facts = PageFacts { elements: 0, depths: 0, ..wanted };
         for row in Vec::<ElementRow>::deserialize(&get("elements")?["elements"])? {
             facts.add_element(&row.key, row.clicks);
         }
@@ -44,7 +56,6 @@ pub fn check_all(loaded: &Loaded, band: Band) -> Result<()> {
             let ((_, above), (y, below)) = (steps[0], steps[1]);
             facts.add_depth(y / CELL_PIXELS, above - below);
         }
-        let wanted = loaded.truth.page(url, band, &(0..DAYS));
         ensure!(facts == wanted, "heatlog has {facts:?} for {url}, and the workload {wanted:?}");
     }
     server.terminate();
@@ -59,14 +70,22 @@ pub fn check_totals(client: &Client, wanted: Totals) -> Result<()> {
     Ok(())
 }
 
-/// A click map's facts, and how many cells it has.
-pub fn click_facts(answer: &Value) -> Result<(PageFacts, usize)> {
-    ensure!(answer["meta"]["reduced"] == false, "heatlog coarsened the map of {}", answer["meta"]["page"]);
+pub fn check_click_map(answer: &Value, wanted: PageFacts) -> Result<CheckedMap> {
     let (map, mut facts) = (ClickMap::deserialize(answer)?, PageFacts::default());
     for (cells, fixed) in [(&map.cells, false), (&map.fixed, true)] {
         for &(x, y, count) in cells {
             facts.add_cell(Cell { column: x / CELL_PIXELS, row: y / CELL_PIXELS, fixed }, count);
         }
     }
-    Ok((facts, map.cells.len() + map.fixed.len()))
+    let is_coarse = answer["meta"]["reduced"] == true;
+    let is_right = facts.drawn == wanted.drawn && (is_coarse || facts.cells == wanted.cells);
+    ensure!(is_right, "heatlog's map of {} has {facts:?}, and the workload {wanted:?}", answer["meta"]["page"]);
+    Ok(CheckedMap { cells: map.cells.len() + map.fixed.len(), is_coarse })
+}
+
+impl CheckedMap {
+    /// What to print after a figure of this map.
+    pub fn caveat(self) -> &'static str {
+        if self.is_coarse { " (coarsened)" } else { "" }
+    }
 }

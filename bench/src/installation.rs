@@ -147,7 +147,7 @@ impl Installation {
             let files = Arc::new(FileJournal::open(&self.journal_folder())?);
             return Ok((files.clone(), Some(files)));
         };
-        Ok((Arc::new(KafkaJournal::connect(KafkaOptions::new(&brokers.addresses(), NAME)).await?), None))
+        Ok((Arc::new(KafkaJournal::connect(KafkaOptions::new(brokers.addresses(), NAME)).await?), None))
     }
 
     fn data(&self) -> PathBuf {

@@ -130,7 +130,7 @@ impl From<Samples> for Figure {
 
 /// Three significant digits, or a whole number with its thousands marked.
 pub fn number(value: f64) -> String {
-    if value == 0.0 || !value.is_finite() {
+    if value < 99.95 && value.fract() == 0.0 || !value.is_finite() {
         return value.to_string();
     }
     if value < 99.95 {
@@ -149,7 +149,7 @@ mod tests {
     #[test]
     fn a_ratio_spreads_from_the_worst_pairing_to_the_best() {
         let (slow, quick) = (Samples::from_iter([30.0, 20.0, 40.0]), Samples::from_iter([4.0, 10.0, 5.0]));
-        assert_eq!(slow.figure().over(quick.figure()).to_string(), "6.00 (2.00 to 10.0)");
+        assert_eq!(slow.figure().over(quick.figure()).to_string(), "6 (2 to 10)");
     }
 
     #[test]

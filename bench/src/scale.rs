@@ -28,7 +28,7 @@ pub fn run(options: &Options) -> Result<()> {
     remove_folder(&folder_of(options, &workload))?;
 
     let table = Table::start("Scale, embedded", &["measure", "1x", &format!("{times}x"), "growth"]);
-    for ((measure, one), (_, many)) in at_one.into_iter().zip(at_many) {
+    for ((_, one), (measure, many)) in at_one.into_iter().zip(at_many) {
         table.row(&[&measure, &number(one), &number(many), &number(many / one)]);
     }
     Ok(())
@@ -46,7 +46,7 @@ fn figures(options: &Options, loaded: &Loaded) -> Result<Vec<(String, f64)>> {
     ];
     for timing in time_maps(options, loaded, &[])? {
         let map = format!("click map at rank {}", timing.rank);
-        figures.push((format!("{map}, cells"), timing.cells as f64));
+        figures.push((format!("{map}, cells{}", timing.map.caveat()), timing.map.cells as f64));
         figures.push((format!("{map}, first, ms"), timing.first_millis));
         figures.push((format!("{map}, ms"), timing.millis.median()));
     }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::Options;
 use crate::answers::{check_totals, page_path};
@@ -23,15 +23,27 @@ pub fn run(options: &Options, loaded: &Loaded, table: &Table) -> Result<()> {
     let mut server = loaded.installation.serve(&[])?;
     let client = Client::of(&server)?;
     check_totals(&client, loaded.truth.totals)?;
+    let mut failures = Vec::new();
     for (label, path) in of_site().into_iter().chain(of_pages(options, loaded)) {
-        let (began, first) = (Instant::now(), client.get(&path)?);
-        let runs = (0..options.query_runs()).take_while(|&run| run == 0 || began.elapsed() < TIME_A_QUERY);
-        let millis: Samples = runs.map(|_| Ok(client.get(&path)?.millis)).collect::<Result<_>>()?;
-        table.row(&[&label, &number(first.millis), &millis.figure(), &number(first.body.len() as f64 / 1024.0)]);
+        match time(options, &client, &path) {
+            Ok([first, then, size]) => table.row(&[&label, &first, &then, &size]),
+            Err(error) => {
+                table.row(&[&label, &"**failed**"]);
+                failures.push(format!("{label}: {error:#}"));
+            }
+        }
     }
     table.row(&[&format!("(the server's peak memory: {:.0} MB)", Usage::of(&server.process)?.peak_megabytes)]);
     server.terminate();
+    ensure!(failures.is_empty(), "{}", failures.join("\n"));
     Ok(())
+}
+
+fn time(options: &Options, client: &Client, path: &str) -> Result<[String; 3]> {
+    let (began, first) = (Instant::now(), client.get(path)?);
+    let runs = (0..options.query_runs()).take_while(|&run| run == 0 || began.elapsed() < TIME_A_QUERY);
+    let millis: Samples = runs.map(|_| Ok(client.get(path)?.millis)).collect::<Result<_>>()?;
+    Ok([number(first.millis), millis.figure().to_string(), number(first.body.len() as f64 / 1024.0)])
 }
 
 fn of_site() -> Vec<(String, String)> {

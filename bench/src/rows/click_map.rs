@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::client::Client;
 use crate::data::Loaded;
@@ -20,7 +20,7 @@ pub const NINETY_DAYS: Range<u32> = 15..105;
 pub struct Timing {
     pub rank: usize,
     pub url: String,
-    pub cells: usize,
+    pub map: answers::CheckedMap,
     /// The server had not been asked for this page before.
     pub first_millis: f64,
     pub millis: Samples,
@@ -71,8 +71,8 @@ pub fn run(options: &Options) -> Result<()> {
                     let ratio = theirs.over(ours);
                     against = [theirs.to_string(), ratio.to_string(), AtLeast(target).verdict(ratio.middle)];
                 }
-                let [cells, first, peak] =
-                    [timing.cells as f64, timing.first_millis, timing.peak_megabytes].map(number);
+                let cells = number(timing.map.cells as f64) + timing.map.caveat();
+                let [first, peak] = [timing.first_millis, timing.peak_megabytes].map(number);
                 let [theirs, ratio, verdict] = &against;
                 table.row(&[&timing.rank, &cells, &indexes, &first, &ours, &peak, theirs, ratio, verdict]);
             }
@@ -90,15 +90,11 @@ pub fn time_maps(options: &Options, loaded: &Loaded, flags: &[&str]) -> Result<V
         let path = answers::page_path("clicks", url, options.band, &NINETY_DAYS);
         let first = client.get(&path)?;
         let millis = (0..options.query_runs()).map(|_| Ok(client.get(&path)?.millis)).collect::<Result<_>>()?;
-        let mut cells = 0;
-        for answer in [&first, &client.get(&path)?] {
-            let facts;
-            (facts, cells) = answers::click_facts(&answer.json()?)?;
-            let is_right = facts.cells == loaded.truth.page(url, options.band, &NINETY_DAYS).cells;
-            ensure!(is_right, "heatlog's map of {url} differs from the workload's");
-        }
+        let wanted = loaded.truth.page(url, options.band, &NINETY_DAYS);
+        answers::check_click_map(&first.json()?, wanted)?;
+        let map = answers::check_click_map(&client.get(&path)?.json()?, wanted)?;
         let peak_megabytes = Usage::of(&server.process)?.peak_megabytes;
-        Ok(Timing { rank: *rank, url: url.clone(), cells, first_millis: first.millis, millis, peak_megabytes })
+        Ok(Timing { rank: *rank, url: url.clone(), map, first_millis: first.millis, millis, peak_megabytes })
     };
     let timings = loaded.truth.probes.iter().map(time).collect();
     server.terminate();

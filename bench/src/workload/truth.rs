@@ -30,6 +30,8 @@ pub struct Cell {
 /// differ if any count is in another place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PageFacts {
+    /// The plain number of clicks on the map.
+    pub drawn: i64,
     pub cells: u64,
     pub elements: u64,
     pub depths: u64,
@@ -37,6 +39,7 @@ pub struct PageFacts {
 
 impl PageFacts {
     pub fn add_cell(&mut self, cell: Cell, count: i64) {
+        self.drawn += count;
         add(&mut self.cells, mix([cell.column, cell.row, cell.fixed.into()]), count);
     }
 
@@ -56,6 +59,7 @@ fn add(sum: &mut u64, hash: u64, count: i64) {
 
 impl AddAssign for PageFacts {
     fn add_assign(&mut self, other: PageFacts) {
+        self.drawn += other.drawn;
         self.cells = self.cells.wrapping_add(other.cells);
         self.elements = self.elements.wrapping_add(other.elements);
         self.depths = self.depths.wrapping_add(other.depths);
