@@ -177,3 +177,20 @@ tests:
         eval_time: 40m
         exp_samples:
           - { labels: '{alertname="HeatlogDiskFilling"}', value: 1 }
+
+  - name: the archive is out of reach
+    interval: 1m
+    input_series:
+      - { series: 'up{job="heatlog"}', values: 1x400 }
+      - { series: 'heatlog_archive_last_success_timestamp_seconds{job="heatlog"}', values: 0x400 }
+      - { series: 'heatlog_chore_failures_total{job="heatlog", chore="archive"}', values: 1+6x400 }
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 20m
+        exp_samples:
+          - { labels: '{alertname="HeatlogChoreFailing"}', value: 1 }
+      - expr: *firing
+        eval_time: 365m
+        exp_samples:
+          - { labels: '{alertname="HeatlogChoreFailing"}', value: 1 }
+          - { labels: '{alertname="HeatlogArchiveBehind"}', value: 1 }

@@ -66,6 +66,20 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot write its deltas to the store."
 
+      - alert: HeatlogChoreFailing
+        expr: sum by (job, chore) (rate(heatlog_chore_failures_total[5m])) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: The chore "{{ $labels.chore }}" keeps failing.
+
+      # Keep this above the archive's interval, and well below the topic's retention.
+      - alert: HeatlogArchiveBehind
+        expr: time() - max by (job) (heatlog_archive_last_success_timestamp_seconds) > 6 * 3600
+        labels: { severity: warning }
+        annotations:
+          summary: Nothing has been archived for {{ $value | humanizeDuration }}.
+
       - alert: HeatlogRecordsDropped
         expr: sum by (job, outcome) (increase(heatlog_folded_total{outcome=~"garbage|unknown_site|bad_url|bad_time"}[15m])) > 0
         labels: { severity: warning }
