@@ -8,7 +8,7 @@ export interface Live {
   error: Error | null;
 }
 
-const POLL_MS = 250;
+const POLL_MS = 200;
 /** A click on a quiet site shows at once. A busy site uses up its burst, and then refreshes at this pace. */
 const BUSY_POLL_MS = 3000;
 const BURST = 20;

@@ -4,7 +4,7 @@
 const TAG = "heatlog-layer";
 
 const HOST_CSS = `:host { all: initial !important; display: block !important; position: fixed !important;
-  inset: 0 !important; pointer-events: none !important }
+  inset: 0 !important; overflow: clip !important; pointer-events: none !important }
   :host::backdrop { display: none !important }`;
 
 export function mountHost(css: string): ShadowRoot {

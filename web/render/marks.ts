@@ -4,7 +4,7 @@ import type { Point } from "./gestures.ts";
 import type { Box } from "./paint.ts";
 
 export const MARKS_CSS = `
-canvas { position: absolute; inset: 0 }
+canvas { position: absolute }
 div { position: absolute; box-sizing: border-box; --px: calc(1px / var(--zoom, 1)) }
 .hovered { outline: var(--px) dashed #17151f; box-shadow: 0 0 0 var(--px) #fff }
 .selected { border-radius: 3px; box-shadow: 0 0 0 calc(2 * var(--px)) #fff, 0 0 0 calc(4 * var(--px)) #17151f }
@@ -22,6 +22,10 @@ type Outline = "hovered" | "selected" | "area";
 
 const TIP_GAP = 16;
 
+export function moveTo(element: HTMLElement, box: Box): void {
+  for (const side of ["left", "top", "width", "height"] as const) element.style[side] = `${box[side]}px`;
+}
+
 export class Marks {
   private readonly marks: Record<Outline | "tip", HTMLElement>;
 
@@ -38,8 +42,7 @@ export class Marks {
   outline(which: Outline, box: Box | null | undefined): void {
     const mark = this.marks[which];
     mark.hidden = !box;
-    if (!box) return;
-    for (const side of ["left", "top", "width", "height"] as const) mark.style[side] = `${box[side]}px`;
+    if (box) moveTo(mark, box);
   }
 
   /** Rings a point that has just arrived. */

@@ -15,37 +15,43 @@ const STEPS = 256;
 /** Row maps cover the whole page, which has to stay legible beneath them. */
 const ROW_OPACITY = 0.52;
 
-/** A lone point keeps this much of the opacity, however high the peak is. */
-const LONE_OPACITY = 0.45;
+/** A few points get up to this much opacity, and a lone one half of it, however high the peak is. */
+const FLOOR_OPACITY = 0.42;
 
+const tableOf = (scale: readonly Rgb[]): Uint8Array =>
+  Uint8Array.from(Array.from({ length: STEPS + 1 }, (_, step) => colourAt(scale, step / STEPS)).flat());
+const HEAT_TABLE = tableOf(HEAT);
+const DIFFERENCE_TABLE = tableOf(DIFFERENCE);
+
+/** Makes the canvas one pixel a sample, margin included. Whoever shows it stretches it, which smooths it for free. */
 export function paintPoints(
-  context: CanvasRenderingContext2D,
+  canvas: HTMLCanvasElement,
   density: Density,
-  scene: PointScene,
+  { difference, layers }: PointScene,
   { peak, look }: { peak: number; look: Look },
-): void {
-  if (peak === 0) return;
-  const colours = Array.from({ length: STEPS + 1 }, (_, step) =>
-    colourAt(scene.difference ? DIFFERENCE : HEAT, step / STEPS),
-  );
-  const loneOpacity = scene.difference ? 0 : LONE_OPACITY;
-  const onePoint = scene.layers[0]?.weight ?? 1;
-  const image = new ImageData(density.columns, density.rows);
-  for (let index = 0; index < density.values.length; index++) {
-    const value = density.values[index] as number;
-    if (value === 0 || Math.abs(value) < look.threshold * peak) continue;
+): Box {
+  const { columns, rows, values } = density;
+  const colours = difference ? DIFFERENCE_TABLE : HEAT_TABLE;
+  const onePoint = layers[0]?.weight ?? 1;
+  const noise = look.threshold * peak;
+  const fullAlpha = 255 * look.opacity;
+  const bytes = new Uint8Array(4 * values.length);
+  for (let index = 0; index < values.length && peak > 0; index++) {
+    const value = values[index] as number;
+    if (value === 0 || Math.abs(value) < noise) continue;
     const level = intensity(value / peak);
-    const position = scene.difference ? 0.5 + (Math.sign(value) * level) / 2 : level;
-    const colour = colours[Math.round(position * STEPS)] as Rgb;
-    const opacity = Math.max(Math.min(level * 2.8, 1), loneOpacity * Math.min(value / onePoint, 1));
-    image.data[4 * index] = colour[0];
-    image.data[4 * index + 1] = colour[1];
-    image.data[4 * index + 2] = colour[2];
-    image.data[4 * index + 3] = 255 * look.opacity * opacity;
+    const position = difference ? 0.5 + (Math.sign(value) * level) / 2 : level;
+    const colour = 3 * Math.floor(position * STEPS + 0.5);
+    bytes[4 * index] = colours[colour] as number;
+    bytes[4 * index + 1] = colours[colour + 1] as number;
+    bytes[4 * index + 2] = colours[colour + 2] as number;
+    const floor = difference ? 0 : (FLOOR_OPACITY * value) / (value + onePoint);
+    bytes[4 * index + 3] = fullAlpha * (floor + (1 - floor) * Math.min(level * 2.4, 1));
   }
-  const samples = new OffscreenCanvas(density.columns, density.rows);
-  samples.getContext("2d")?.putImageData(image, 0, 0);
-  context.drawImage(samples, -RADIUS, -RADIUS, density.columns * SAMPLE, density.rows * SAMPLE);
+  canvas.width = columns;
+  canvas.height = rows;
+  canvas.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(bytes.buffer), columns), 0, 0);
+  return { left: -RADIUS, top: -RADIUS, width: columns * SAMPLE, height: rows * SAMPLE };
 }
 
 export function rowPeak(scene: RowScene): number {

@@ -9,7 +9,7 @@ import { pointFigures, rowFigures, shareLines, sharesOf } from "./figures.ts";
 import { listenForGestures, type Point } from "./gestures.ts";
 import { mountHost } from "./host.ts";
 import { contains, Layout, paneOf } from "./layout.ts";
-import { MARKS_CSS, Marks } from "./marks.ts";
+import { MARKS_CSS, Marks, moveTo } from "./marks.ts";
 import { type Box, paintPoints, paintRows, rowPeak } from "./paint.ts";
 import { DEFAULT_LOOK, type Look, type Report, type Scene } from "./scene.ts";
 import { elementAt } from "./tree.ts";
@@ -22,6 +22,8 @@ export interface StageListener {
 
 /** How long a change to the page waits before the points are placed again. */
 const SETTLE_MS = 250;
+/** A page that never stops changing spends at most one part in this many on placing. */
+const SETTLE_FACTOR = 10;
 /** Stray clicks on a wrapper should not make the whole page light up under the pointer. */
 const LARGEST_HOVER = 0.5;
 
@@ -49,6 +51,7 @@ export class Stage {
   private frame = 0;
   private heatIsStale = true;
   private settling = 0;
+  private placingMs = 0;
 
   constructor(private readonly listener: StageListener) {
     const { signal } = this.closing;
@@ -106,7 +109,9 @@ export class Stage {
     if (this.scene?.form === "rows") {
       paintRows(context, this.scene, { box: { left: 0, top: 0, width: innerWidth, height }, pageTop: 0 }, style);
     } else if (this.scene) {
-      paintPoints(context, this.layout.pageDensity(height), this.scene, style);
+      const samples = document.createElement("canvas");
+      const box = paintPoints(samples, this.layout.pageDensity(height), this.scene, style);
+      context.drawImage(samples, box.left, box.top, box.width, box.height);
     }
     return this.scene && { scene: this.scene, peak: style.peak };
   }
@@ -121,12 +126,13 @@ export class Stage {
   }
 
   private placeSoon(): void {
-    this.settling ||= window.setTimeout(() => this.place(), SETTLE_MS);
+    this.settling ||= window.setTimeout(() => this.place(), Math.max(SETTLE_MS, this.placingMs * SETTLE_FACTOR));
   }
 
   private place(): void {
     clearTimeout(this.settling);
     this.settling = 0;
+    const started = performance.now();
     if (!this.look.hideCovers) this.restoreCovers();
     const { bars, covers } = findFloating(scrollContainer(document));
     const lifting = this.look.hideCovers && covers.length > 0 && (this.look.inspect || this.lifted.length === 0);
@@ -136,6 +142,7 @@ export class Stage {
     this.scroller = scrollContainer(document);
     this.layout = new Layout(this.scene?.form === "points" ? this.scene.layers : [], this.scroller, bars);
     this.peak = this.scene?.form === "rows" ? rowPeak(this.scene) : this.layout.pageDensity().peak();
+    this.placingMs = performance.now() - started;
     if (!wasPlaced) this.revealSelected();
     this.report = {
       counts: this.layout.counts,
@@ -246,20 +253,20 @@ export class Stage {
 
   private drawHeat(): void {
     const { canvas, scene, look } = this;
-    // Only row maps carry text, which needs the screen's own pixels.
-    const sharpness = scene?.form === "rows" ? devicePixelRatio : 1;
-    canvas.width = innerWidth * sharpness;
-    canvas.height = innerHeight * sharpness;
-    canvas.style.width = `${innerWidth}px`;
-    const context = canvas.getContext("2d");
-    if (!context || !scene) return;
-    context.scale(sharpness, sharpness);
-    const peak = look.peak ?? this.peak;
+    canvas.hidden = !scene;
+    if (!scene) return;
+    const style = { peak: look.peak ?? this.peak, look };
     if (scene.form === "points") {
-      paintPoints(context, this.layout.visibleDensity(), scene, { peak, look });
-    } else {
-      paintRows(context, scene, { box: paneOf(this.scroller), pageTop: -this.scroller.scrollTop }, { peak, look });
+      moveTo(canvas, paintPoints(canvas, this.layout.visibleDensity(), scene, style));
+      return;
     }
+    // Row maps carry text, which needs the screen's own pixels.
+    canvas.width = innerWidth * devicePixelRatio;
+    canvas.height = innerHeight * devicePixelRatio;
+    moveTo(canvas, { left: 0, top: 0, width: innerWidth, height: innerHeight });
+    const context = canvas.getContext("2d");
+    context?.scale(devicePixelRatio, devicePixelRatio);
+    if (context) paintRows(context, scene, { box: paneOf(this.scroller), pageTop: -this.scroller.scrollTop }, style);
   }
 
   private drawMarks(): void {

@@ -47,7 +47,7 @@ function columnsFor(rows: Row[], names: string): Column<Row>[] {
     {
       title: "Views that click",
       about: names,
-      look: "number",
+      look: "number roomy",
       cell: (row) => (
         <>
           {formatShare(row.rate)} → {formatShare(row.rate2)}

@@ -76,7 +76,8 @@ export function MapBody({ route, plan, summary, today, status }: Props): JSX.Ele
     for (const [pane, other] of opened.entries()) if (pane !== except) other?.link.send({ type: "scroll", top });
   };
   const messageOf = (pane: number): JSX.Element | null => {
-    if (!maps.data || scenes[pane]) return null;
+    if (!maps.data) return maps.error ? <p>The heat could not be loaded.</p> : <p class="late">Loading the heat…</p>;
+    if (scenes[pane]) return null;
     const side = plan.difference
       ? Math.max(
           maps.data.findIndex(({ views }) => views === 0),

@@ -51,6 +51,9 @@ export function Panel({
         <ElementPanel map={map} counts={reports[0]?.counts} selection={selection} />
       )}
       {isPoints(map) && sides.length === 2 && <ComparePanel sides={sides} revision={revision} selection={selection} />}
+      {isPoints(map) && sides.length === 2 && kind !== "click" && (
+        <p class="quiet small">The table compares all clicks. Only the map is of {KINDS[kind].noun}s.</p>
+      )}
       {maps.some(({ meta }) => meta.reduced) && (
         <p class="quiet small">
           This page had so much detail that some cells are coarser, or rare elements pooled as (other). Totals are

@@ -30,7 +30,7 @@ export function Empty({ title, children, action }: EmptyProps): JSX.Element {
   return (
     <div class="empty" role="status">
       <strong>{title}</strong>
-      <p>{children}</p>
+      {children && <p>{children}</p>}
       {action}
     </div>
   );

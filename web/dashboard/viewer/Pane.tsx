@@ -56,6 +56,7 @@ export function Pane(props: Props): JSX.Element {
   const [failures, setFailures] = useState<Record<string, string>>({});
   const [zoom, setZoom] = useState(1);
   const saving = useAction();
+  const end = useRef<HTMLSpanElement>(null);
 
   const order = [...backdrops.filter(({ id }) => id === chosen), ...backdrops];
   const backdrop = order.find(({ id }) => !failures[id]) ?? NO_PAGE;
@@ -142,6 +143,9 @@ export function Pane(props: Props): JSX.Element {
             : ""}
         </Notice>
       )}
+      <button type="button" class="button skip" onClick={() => end.current?.focus()}>
+        Skip the page
+      </button>
       <Frame
         key={frameKey}
         title={`The page with its heat ${name}`.trim()}
@@ -153,8 +157,15 @@ export function Pane(props: Props): JSX.Element {
         onFail={(reason) => setFailures((before) => ({ ...before, [backdrop.id]: reason }))}
         onZoom={setZoom}
       />
+      <span ref={end} tabIndex={-1} />
       {(props.message || (!opened && !failures[backdrop.id])) && (
-        <div class="pane-message">{props.message || <p role="status">Loading the page…</p>}</div>
+        <div class="pane-message">
+          {props.message || (
+            <p class="late" role="status">
+              Loading the page…
+            </p>
+          )}
+        </div>
       )}
     </div>
   );

@@ -30,7 +30,7 @@ test("the peak is the number of clicks on the busiest spot, and lies on it", () 
 test("heat at one edge does not wrap to the other, and heat just outside spills in", () => {
   const density = densityOf([[410, 150, 5]]);
   assert.ok(valueAt(density, 398, 150) > 0);
-  for (let y = 0; y < 300; y += SAMPLE) assert.equal(valueAt(density, -RADIUS, y), 0);
+  for (let y = 0; y < 300; y += SAMPLE) assert.equal(valueAt(density, 0, y), 0);
 });
 
 test("equal rates cancel in a difference", () => {
