@@ -58,9 +58,11 @@ export const keyOf = (element: Element): string => {
   const own = ownKey(element, () => prefixOf(element.getRootNode()));
   if (own) return own;
   const kind = kindOf(element);
+  const { localName, className } = element;
   let position = 1;
   for (let sibling = element.previousElementSibling; sibling; sibling = sibling.previousElementSibling) {
-    if (kindOf(sibling) === kind) position++;
+    // The middle test only saves time, in a list of thousands of like rows.
+    if (sibling.localName === localName && (sibling.className === className || kindOf(sibling) === kind)) position++;
   }
   return childKey(prefixOf(element.parentNode as Node), kind, position);
 };

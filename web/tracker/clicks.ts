@@ -27,12 +27,9 @@ const release = guarded(() => {
   send();
 });
 
-const sendAfterQuiet = (): void => {
-  clearTimeout(holding);
-  holding = setTimeout(() => {
-    const isSettled = draft?.clicks.every(({ react }) => (react as number) >= 0 && (react as number) < PROMPT_MS);
-    holding = setTimeout(release, isSettled ? 0 : WATCH_MS - EARLY_MS + 20);
-  }, EARLY_MS);
+const releaseWhenSettled = (): void => {
+  const isSettled = draft?.clicks.every(({ react }) => (react as number) >= 0 && (react as number) < PROMPT_MS);
+  holding = setTimeout(release, isSettled ? 0 : WATCH_MS - EARLY_MS + 20);
 };
 
 const record = (event: MouseEvent): void => {
@@ -67,8 +64,8 @@ const record = (event: MouseEvent): void => {
   for (const pressed of draft.clicks.slice(-event.detail || -1))
     pressed.text = +(selects || target.matches(":read-write"));
   watch(click, nearest(path, ANSWERED));
-  if (draft.clicks[MOST_CLICKS]) send();
-  sendAfterQuiet();
+  clearTimeout(holding);
+  holding = draft.clicks[MOST_CLICKS] ? setTimeout(release) : setTimeout(releaseWhenSettled, EARLY_MS);
 };
 
 export const listenForClicks = (): void => {

@@ -1,9 +1,9 @@
 // `npm run handlers`: how long the tracker's listeners, timers and observer take on pages of 10,000 elements.
-// It is a measurement, so run it on an idle machine.
+// It reads the thread's CPU time from Chromium's trace, which other work on the machine disturbs less than a clock.
 import { launchChromium, newPage, serveSite, snippet } from "../support/index.ts";
 import { html, startRecorder } from "./visit.ts";
 
-const ROUNDS = 500;
+const ROUNDS = 300;
 const CARD =
   '<div class="card"><h3>Title</h3><p>Some <b>words</b> <a>and a link</a></p><ul><li>One<li>Two</ul><img><button>Add</button></div>';
 const CARDS = `<section style="display:grid;grid-template-columns:repeat(5,1fr)">${CARD.repeat(50)}</section>`.repeat(
@@ -15,48 +15,60 @@ const PAGES = {
   "/siblings": html(`<main>${'<div class="row">A row</div>'.repeat(10_000)}</main>`),
 };
 
-/** Times every callback that is registered after it, which on these pages is the tracker's. */
-const STOPWATCH = `{
-  globalThis.times = {};
-  const timed = (name, callback) => (...parameters) => {
-    const start = performance.now();
-    callback(...parameters);
-    (times[name] ??= []).push(performance.now() - start);
-  };
-  document.addEventListener("click", ({ target }) => target.classList.toggle("pressed"));
-  const { addEventListener } = EventTarget.prototype;
-  EventTarget.prototype.addEventListener = function (type, listener, options) {
-    addEventListener.call(this, type, timed(type, listener), options);
-  };
-  for (const name of ["setTimeout", "setInterval"]) {
-    const schedule = window[name];
-    window[name] = (callback, delay) => schedule(timed(name, callback), delay);
+/** The page answers each click, so that the observer has work too. */
+const ANSWER = '<script>onclick = ({ target }) => target.classList.toggle("pressed")</script>';
+
+interface TraceEvent {
+  name: string;
+  pid: number;
+  ts: number;
+  dur: number;
+  tdur?: number;
+  args: { data?: { url?: string; type?: string } };
+}
+
+/** The milliseconds spent in hl.js for each event or timer, all of its calls together, by the event's type. */
+function timesByCause(events: TraceEvent[]): Map<string, number[]> {
+  const causes = events.filter(({ name }) => name === "EventDispatch" || name === "TimerFire");
+  const spent = new Map<TraceEvent, number>();
+  for (const call of events.filter(({ name, args }) => name === "FunctionCall" && args.data?.url?.endsWith("/hl.js"))) {
+    const cause =
+      causes.findLast(({ pid, ts, dur }) => pid === call.pid && ts <= call.ts && call.ts <= ts + dur) ?? call;
+    spent.set(cause, (spent.get(cause) ?? 0) + (call.tdur ?? call.dur) / 1000);
   }
-  const Observer = MutationObserver;
-  window.MutationObserver = function (callback) { return new Observer(timed("mutations", callback)); };
-}`;
+  const times = new Map<string, number[]>();
+  for (const [{ name, args }, milliseconds] of spent) {
+    const type = args.data?.type ?? name;
+    times.set(type, [...(times.get(type) ?? []), milliseconds]);
+  }
+  return times;
+}
 
 const recorder = await startRecorder();
-const site = await serveSite({
-  snippet: `<script>addEventListener("readystatechange", () => ${STOPWATCH}, { capture: true, once: true })</script>${snippet(recorder.url, "shop.example").replace("defer", "defer crossorigin")}`,
-  pages: PAGES,
-  // Isolation gives the page a clock of 5 microseconds, in place of 100.
-  headers: { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" },
-});
+const site = await serveSite({ snippet: ANSWER + snippet(recorder.url, "shop.example"), pages: PAGES });
 const browser = await launchChromium();
 const table = [];
 for (const path of Object.keys(PAGES)) {
   const page = await newPage(browser);
   await page.goto(site.url + path);
+  await browser.startTracing(page, { categories: ["-*", "devtools.timeline"] });
   const height = await page.evaluate<number>("document.querySelector('main').scrollHeight");
   for (let round = 0; round < ROUNDS; round++) {
     await page.mouse.click(20 + ((round * 137) % 1400), 20 + ((round * 71) % 860));
     await page.mouse.wheel(0, height / ROUNDS);
   }
-  for (const [handler, times] of Object.entries(await page.evaluate<Record<string, number[]>>("times"))) {
+  const { traceEvents } = JSON.parse(String(await browser.stopTracing()));
+  for (const [cause, times] of timesByCause(traceEvents)) {
     times.sort((a, b) => a - b);
     const at = (share: number): number => Number(times[Math.ceil(times.length * share) - 1].toFixed(2));
-    table.push({ page: path, handler, calls: times.length, "median ms": at(0.5), "p99 ms": at(0.99) });
+    table.push({
+      page: path,
+      cause,
+      calls: times.length,
+      "median ms": at(0.5),
+      "p99 ms": at(0.99),
+      "longest ms": at(1),
+    });
   }
   await page.context().close();
 }
