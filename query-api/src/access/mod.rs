@@ -1,35 +1,28 @@
 //! Who may do what: accounts and credentials, kept in one record so that a revocation is one write that every
 //! process sees with its next request.
-//!
-//! A credential is filed under the SHA-256 of its secret. The secret itself is shown once and stored nowhere.
 
 mod caller;
 mod commands;
+mod credential;
 mod password;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
-use heatlog_model::{Band, Day, SiteKey, Source, Timestamp};
-use heatlog_store::{Catalog, Store, random_hex};
+use heatlog_model::Timestamp;
+use heatlog_store::{Store, random_hex};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 pub(crate) use caller::{
     ADMIN, Admin, AtLeast, Caller, OVERLAY, Power, SESSION_COOKIE, SHARE, SignedIn, SiteCaller, VIEWER,
 };
 pub(crate) use commands::issue_token;
 pub use commands::{NewToken, TokenInfo, account_names, create_token, list_tokens, reset_password, revoke_token};
+pub(crate) use credential::{Credential, Fingerprint, Grant, Issued, Role, SESSION_LIFE, Share};
 pub(crate) use password::{Attempts, hash_password, verify_password};
 
 use crate::error::{ApiError, Result};
-use crate::http::MapKind;
 use crate::now;
 
-const DAY: Duration = Duration::from_secs(86_400);
-pub(crate) const SESSION_LIFE: Duration = DAY.saturating_mul(30);
-const LINK_LIFE: Duration = DAY.saturating_mul(7);
-const OVERLAY_LIFE: Duration = Duration::from_secs(3600);
 /// Of the credentials that expire, so many alike are kept. One more ends the oldest.
 const MOST_ALIKE: usize = 20;
 const MAX_ACCOUNTS: usize = 1000;
@@ -51,141 +44,29 @@ pub(crate) struct Account {
     pub created: Timestamp,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Role {
-    Admin,
-    /// Sites go by their keys, so a new site with a removed one's name is not among them.
-    Viewer(BTreeSet<SiteKey>),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Fingerprint(String);
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Credential {
-    pub grant: Grant,
-    pub created: Timestamp,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Grant {
-    /// Creates the first admin.
-    SetupLink,
-    /// Starts demo sessions.
-    DemoLink,
-    /// An admin's session that needs no account.
-    DemoSession,
-    Session {
-        account: String,
-    },
-    Token {
-        name: String,
-        role: Role,
-    },
-    /// It is never worth more than the session or token that opened it.
-    Overlay {
-        site: SiteKey,
-        opener: Fingerprint,
-    },
-    Share(Share),
-}
-
-/// The one map that a share link shows. A filter that is not set may be narrowed by the reader.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Share {
-    pub site: SiteKey,
-    pub page: String,
-    pub from: Day,
-    pub to: Day,
-    pub band: Option<Band>,
-    pub variant: Option<String>,
-    pub source: Option<Source>,
-    pub kind: MapKind,
-    pub label: String,
-}
-
-/// A new credential.
-pub(crate) struct Issued {
-    pub secret: String,
-    pub fingerprint: Fingerprint,
-    pub credential: Credential,
-}
-
-impl Fingerprint {
-    /// Secrets are 256 random bits, so a fast hash is enough, and the time of a look-up tells nothing about them.
-    pub fn of(secret: &str) -> Fingerprint {
-        Fingerprint(hex::encode(Sha256::digest(secret)))
-    }
-
-    /// The public name of the credential.
-    pub fn id(&self) -> &str {
-        self.0.get(..16).unwrap_or(&self.0)
-    }
-}
-
-impl Role {
-    pub fn named(admin: bool, sites: &[String], catalog: &Catalog) -> Result<Role> {
-        if admin {
-            return Ok(Role::Admin);
-        }
-        let key = |name: &String| Ok(catalog.site(name).map_err(ApiError::invalid)?.key.clone());
-        sites.iter().map(key).collect::<Result<_>>().map(Role::Viewer)
-    }
-
-    pub fn sees(&self, site: &SiteKey) -> bool {
-        match self {
-            Role::Admin => true,
-            Role::Viewer(sites) => sites.contains(site),
-        }
-    }
-
-    /// A viewer's sites that still exist. An admin has no list.
-    pub fn site_names(&self, catalog: &Catalog) -> Vec<String> {
-        let Role::Viewer(sites) = self else { return Vec::new() };
-        sites.iter().filter(|site| !catalog.removed.contains(*site)).map(|site| site.name().to_owned()).collect()
-    }
-}
-
-impl Grant {
-    /// Whether this is a share link of the site.
-    pub fn shares(&self, site: &SiteKey) -> bool {
-        matches!(self, Grant::Share(share) if share.site == *site)
-    }
-}
-
-impl Credential {
-    pub fn expires(&self) -> Option<Timestamp> {
-        let life = match self.grant {
-            Grant::SetupLink | Grant::DemoLink | Grant::DemoSession => LINK_LIFE,
-            Grant::Session { .. } => SESSION_LIFE,
-            Grant::Overlay { .. } => OVERLAY_LIFE,
-            Grant::Token { .. } | Grant::Share(_) => return None,
-        };
-        Some(Timestamp(self.created.0 + life.as_millis() as i64))
-    }
-
-    fn is_alive(&self, now: Timestamp) -> bool {
-        self.expires().is_none_or(|expires| now < expires)
-    }
-}
-
 impl Access {
     pub const KEY: &str = "access";
 
-    /// Changes the stored record, and clears it of what has expired, and of set-up links once there is an admin.
+    /// Changes the stored record. Nothing is written if `change` fails.
     pub async fn change<R>(store: &dyn Store, mut change: impl FnMut(&mut Access) -> Result<R>) -> Result<R> {
         let change = |access: &mut Access| {
-            let now = now();
-            access.credentials.retain(|_, credential| credential.is_alive(now));
             let result = change(access)?;
-            if access.has_admin() {
-                access.revoke(|_, grant| *grant == Grant::SetupLink);
-            }
+            access.drop_dead_credentials();
             Ok(result)
         };
         store.update(Access::KEY, change).await
+    }
+
+    /// Those that have expired, overlays whose opener is gone, and set-up links once there is an admin.
+    fn drop_dead_credentials(&mut self) {
+        let (now, has_admin) = (now(), self.has_admin());
+        self.credentials.retain(|_, credential| credential.is_alive(now));
+        let living: BTreeSet<Fingerprint> = self.credentials.keys().cloned().collect();
+        self.revoke(|_, grant| match grant {
+            Grant::SetupLink => has_admin,
+            Grant::Overlay { opener, .. } => !living.contains(opener),
+            _ => false,
+        });
     }
 
     /// What a credential grants, unless it is unknown, revoked or expired.
@@ -297,6 +178,8 @@ pub(crate) fn account_key(name: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use heatlog_model::SiteKey;
+
     use super::*;
 
     #[test]
@@ -316,6 +199,11 @@ mod tests {
         let sessions: Vec<_> = (0..50).map(|_| access.lend(Grant::DemoSession)).collect();
         assert_eq!(access.credentials.len(), MOST_ALIKE);
         assert!(access.grant(&sessions[49].fingerprint).is_some());
+        for session in sessions {
+            access.lend(Grant::Overlay { site: SiteKey::new("a"), opener: session.fingerprint });
+        }
+        access.drop_dead_credentials();
+        assert_eq!(access.credentials.len(), 2 * MOST_ALIKE);
         let token = Grant::Token { name: String::new(), role: Role::Admin };
         assert_eq!((0..2100).take_while(|_| access.give(token.clone()).is_ok()).count(), MAX_LASTING_CREDENTIALS);
     }

@@ -13,28 +13,26 @@ use crate::sums::{Cell, Grid};
 const MOST_BYTES_A_CELL: usize = 48;
 const USUAL_BYTES_A_CELL: usize = 15;
 
+/// Up to 7 bytes of text, with their number in the last byte.
 #[derive(Clone, Copy)]
-struct Word {
-    bytes: [u8; 8],
-    length: u8,
-}
+struct Word(u64);
 
 impl Word {
     fn new(before: &str, number: u32, after: &str) -> Word {
-        let mut word = Word { bytes: [0; 8], length: 0 };
+        let mut bytes = [0; 8];
         for byte in [before, itoa::Buffer::new().format(number), after].into_iter().flat_map(str::bytes) {
-            word.bytes[usize::from(word.length)] = byte;
-            word.length += 1;
+            bytes[usize::from(bytes[7])] = byte;
+            bytes[7] += 1;
         }
-        word
+        Word(u64::from_le_bytes(bytes))
     }
 
     /// Gives the position after the word.
     #[inline(always)]
     fn put(self, text: &mut [u8; MOST_BYTES_A_CELL], at: usize) -> usize {
-        text[at..at + 8].copy_from_slice(&self.bytes);
-        // No word is longer than 7. Saying so spares the next one its bounds check.
-        at + usize::from(self.length & 7)
+        text[at..at + 8].copy_from_slice(&self.0.to_le_bytes());
+        // The mask changes nothing, but spares the next word its bounds check.
+        at + (self.0 >> 56 & 7) as usize
     }
 }
 
@@ -59,15 +57,12 @@ pub(super) fn write_json(grid: &Grid, json: &mut Vec<u8>) {
     let x_word = |column: u32| Word::new("[", centre(grid, column), ",");
     let (mut x_words, counts) = (Vec::new(), &COUNTS[..]);
     let mut line = [0; PAGE_COLUMNS as usize * MOST_BYTES_A_CELL];
-    json.reserve(grid.len() * USUAL_BYTES_A_CELL + 64);
+    json.reserve(grid.most_cells() * USUAL_BYTES_A_CELL + 64);
     json.push(b'[');
     for row in grid.rows() {
         let y = Word::new("", centre(grid, row.number), ",");
         x_words.extend((x_words.len()..row.array.len()).map(|column| x_word(column as u32)));
-        let mut end = 0;
-        for (&x, &count) in x_words.iter().zip(row.array) {
-            end += write_cell(&mut line[end..], x, y, count, counts);
-        }
+        let mut end = write_array(&mut line, &x_words, y, row.array, counts);
         for (column, count) in row.listed() {
             end += write_cell(&mut line[end..], x_word(column), y, count, counts);
         }
@@ -75,6 +70,12 @@ pub(super) fn write_json(grid: &Grid, json: &mut Vec<u8>) {
     }
     json.pop_if(|last| *last == b',');
     json.push(b']');
+}
+
+/// Gives the length of the text. Kept apart so that the loop has the registers to itself.
+#[inline(never)]
+fn write_array(line: &mut [u8], x_words: &[Word], y: Word, array: &[u64], counts: &[Word]) -> usize {
+    x_words.iter().zip(array).fold(0, |end, (&x, &count)| end + write_cell(&mut line[end..], x, y, count, counts))
 }
 
 /// Gives the length of the cell's text, which is 0 for an empty one.

@@ -128,7 +128,7 @@ fn row(element: Element, reach: &Reach) -> ElementRow {
     let (clicks, views_seen) = (element.count(Kind::Click), element.seen(reach));
     ElementRow {
         clicks,
-        views_clicked: element.clicked,
+        views_clicked: element.views_clicked(reach),
         views_seen,
         rate: ratio(clicks, views_seen),
         rage: element.count(Kind::Rage),

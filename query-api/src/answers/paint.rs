@@ -61,8 +61,12 @@ impl Heat {
     }
 
     pub fn png(&self) -> Result<Vec<u8>> {
+        self.png_within(MAX_IMAGE_PIXELS)
+    }
+
+    fn png_within(&self, most_pixels: u64) -> Result<Vec<u8>> {
         let area = u64::from(self.width) * u64::from(self.height);
-        let shrink = (area as f64 / MAX_IMAGE_PIXELS as f64).sqrt().ceil() as u32;
+        let shrink = (area as f64 / most_pixels as f64).sqrt().ceil() as u32;
         let (width, height) = (self.width.div_ceil(shrink), self.height.div_ceil(shrink));
         let mut png = Vec::new();
         PngEncoder::new_with_quality(&mut png, CompressionType::Fast, FilterType::Up)
@@ -112,4 +116,17 @@ fn between_cells(pixel: u32, cells: usize) -> (usize, usize, f32) {
 
 fn mix(from: f32, to: f32, share: f32) -> f32 {
     from + (to - from) * share
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn too_large_an_image_is_scaled_down_and_keeps_its_last_row() {
+        let heat = Heat::of_points(390, 3000, [(204, 2996, 1)].into_iter());
+        let image = image::load_from_memory(&heat.png_within(200_000).unwrap()).unwrap().into_rgba8();
+        assert_eq!(image.dimensions(), (130, 1000));
+        assert_eq!([image.get_pixel(68, 999)[3], image.get_pixel(68, 980)[3]], [MOST_OPACITY as u8, 0]);
+    }
 }

@@ -42,20 +42,24 @@ impl Element {
         self.counts[kind as usize]
     }
 
-    /// The page row at which it is clicked on average. That is 0 for a fixed element.
+    /// The page row at which it is clicked on average. That is 0 for a fixed element. A pool has none.
     pub fn row(&self) -> Option<u32> {
-        self.row_sum.checked_div(self.count(Kind::Click)).map(|row| row as u32)
+        self.row_sum.checked_div(self.count(Kind::Click)).filter(|_| self.key != OTHER).map(|row| row as u32)
     }
 
     /// The views that scrolled far enough to see it. Those that clicked it did, wherever it was for them.
     pub fn seen(&self, reach: &Reach) -> u64 {
-        self.row().filter(|&row| row > 0).map_or(reach.views, |row| reach.at(row)).max(self.clicked)
+        self.row().filter(|&row| row > 0).map_or(reach.views, |row| reach.at(row)).max(self.views_clicked(reach))
+    }
+
+    /// A pool counts a view once for each of its elements, and a lost first beacon leaves clicks without a view.
+    pub fn views_clicked(&self, reach: &Reach) -> u64 {
+        self.clicked.min(reach.views)
     }
 
     fn absorb(&mut self, other: &Element) {
         self.counts.iter_mut().zip(other.counts).for_each(|(count, more)| *count += more);
         self.clicked += other.clicked;
-        self.row_sum += other.row_sum;
         other.grid.cells().for_each(|(column, row, count)| self.grid.add(column, row, count));
     }
 }

@@ -78,7 +78,7 @@ impl Grid {
             next.0 == kept.0
         });
         self.settle_at = FEWEST_TO_SETTLE.max(4 * self.list.len()).min(2 * MAX_CELLS);
-        if self.array.len() + self.list.len() > MAX_CELLS && self.len() > MAX_CELLS {
+        if self.most_cells() > MAX_CELLS && self.len() > MAX_CELLS {
             let mut coarser = Grid::new(self.columns);
             self.cells().for_each(|(column, row, count)| coarser.add(column / 2, row / 2, count));
             coarser.settle();
@@ -91,7 +91,12 @@ impl Grid {
         self.coarseness
     }
 
-    pub fn len(&self) -> usize {
+    /// No fewer than the cells that have a count.
+    pub fn most_cells(&self) -> usize {
+        self.added.min(self.array.len() + self.list.len())
+    }
+
+    fn len(&self) -> usize {
         self.array.iter().filter(|&&count| count > 0).count() + self.list.len()
     }
 

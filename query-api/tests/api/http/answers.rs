@@ -134,7 +134,7 @@ async fn every_table_is_also_csv_in_which_text_stays_text() {
         ("summary?by=variant", "'@A,1,1,0,0,1,0,0,0"),
         ("summary?by=band", "phone,0,0,0,0,0,0,0,0"),
         ("summary?by=source", "unknown,1,1,0,0,1,0,0,0"),
-        ("summary?from=2020-01-01", "DAY,1,1,0,0,1,0,0,0"),
+        ("summary?from=2020-01-01&to=2020-01-02", "2020-01-01,0,0,0,0,0,0,0,0"),
         ("pages?", "/,https://shop.example/,1,1,0,0,1,0,800,0.2"),
         ("clicks?", "12,12,1,false"),
         ("elements?", r#""'=cmd|'/c calc'!A1,""x""",1,1,1,1.0,0,1,0,12,false"#),
@@ -150,7 +150,6 @@ async fn every_table_is_also_csv_in_which_text_stays_text() {
         );
         let text = answer.text();
         let row = text.lines().nth(1).unwrap();
-        let row = if first_row.starts_with("DAY") { row.replace(&row[..10], "DAY") } else { row.to_owned() };
         assert!(row.starts_with(first_row), "{route}: {text}");
     }
 }

@@ -105,5 +105,7 @@ async fn elements_past_the_limit_are_pooled_and_still_add_up() {
     rig.fold(&[view("/", clicks(5)), view("/", clicks(2))]).await;
     let rows = &rig.admin.ask("elements?url=/&limit=2&grid=click").await.ok()["elements"];
     assert_eq!(column(rows, "key"), json!(["#e0", "#e1", "(other)"]));
+    assert_eq!(column(rows, "views_clicked"), json!([2, 2, 2]));
+    assert_eq!(column(rows, "y"), json!([12, 12, null]));
     assert_eq!(column(rows, "cells"), json!([[[16, 16, 2]], [[16, 16, 2]], [[16, 16, 3]]]));
 }
