@@ -82,7 +82,7 @@ impl Fact {
                     add(Layer::Element(kind), group, ElementCell { first, ..on_element }.slot(), 1);
                     if kind == Kind::Click && !on_page.fixed {
                         let whole = ElementCell { element, ..ElementCell::default() };
-                        add(Layer::ElementRows, group, whole.slot(), on_page.row.into());
+                        add(Layer::ElementRows, group, whole.slot(), on_page.row.max(1).into());
                     }
                 }
             }

@@ -631,7 +631,7 @@ export interface components {
             dead: number;
             /** Format: int64 */
             errors: number;
-            /** @description It was always clicked while fixed to the viewport, or in the page's first row. */
+            /** @description It was always clicked while fixed to the viewport. */
             fixed: boolean;
             key: string;
             /** Format: int64 */

@@ -38,7 +38,7 @@ pub enum Layer {
     /// The slot is an [`ElementCell`].
     Element(Kind),
     /// The slot is an [`ElementCell`] with only its element set. The count sums the page rows of the element's drawn
-    /// clicks, taking 0 for a fixed one, so that dividing by those clicks gives its usual place.
+    /// clicks, taking 0 for a fixed one and at least 1 for any other, so that dividing by those clicks gives its usual place.
     ElementRows,
 }
 

@@ -48,7 +48,7 @@ pub(crate) struct ElementRow {
     /// How far down the page it is clicked on average. Null if it is fixed or has no clicks.
     #[schema(required)]
     y: Option<u32>,
-    /// It was always clicked while fixed to the viewport, or in the page's first row.
+    /// It was always clicked while fixed to the viewport.
     fixed: bool,
     /// `[column, row, count]` on 32 by 32 cells over its box. Empty without `grid`.
     cells: Vec<(u32, u32, u64)>,

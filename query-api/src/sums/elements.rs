@@ -44,7 +44,8 @@ impl Element {
 
     /// The page row at which it is clicked on average. That is 0 for a fixed element. A pool has none.
     pub fn row(&self) -> Option<u32> {
-        self.row_sum.checked_div(self.count(Kind::Click)).filter(|_| self.key != OTHER).map(|row| row as u32)
+        let average = self.row_sum.checked_div(self.count(Kind::Click)).filter(|_| self.key != OTHER)?;
+        Some((average as u32).max((self.row_sum > 0).into()))
     }
 
     /// The views that scrolled far enough to see it. Those that clicked it did, wherever it was for them.

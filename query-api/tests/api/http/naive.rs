@@ -212,7 +212,9 @@ async fn check_points(rig: &Rig, query: &str, visits: &[&Visit], kind: &str) {
         let is_on_it = |press: &Press| row["key"] == press.element;
         let on_it: Vec<_> = presses().map(|(_, press)| press).filter(|press| is_on_it(press)).collect();
         let clicked = those(visits, |visit| visit.presses.iter().any(is_on_it)).len();
-        let row_number = on_it.iter().map(|it| if it.fixed { 0 } else { it.y / 8 }).sum::<u32>() / on_it.len() as u32;
+        let row_sum: u32 = on_it.iter().filter(|it| !it.fixed).map(|it| (it.y / 8).max(1)).sum();
+        let row_number = (row_sum / on_it.len() as u32).max(row_sum.min(1));
+        assert_eq!(row["fixed"], on_it.iter().all(|it| it.fixed), "{query}");
         let seen = those(visits, |visit| visit.depth > row_number * 8).len().max(clicked);
         let inside =
             on_it.iter().filter(|it| is_of_kind(it)).map(|it| it.at.map(|at| u32::from(at) * 32 / 1000).into());
