@@ -10,14 +10,15 @@ use anyhow::Result;
 use heatlog_journal::Row;
 use heatlog_model::index::{Filter, Index, Layer, Measure};
 use heatlog_model::{DaySet, Marks, Month, PageKey, PageMonth, SiteKey};
-use heatlog_store::{Document, DocumentKey, GenerationId, Head};
+use heatlog_store::{Catalog, Document, DocumentKey, GenerationId, Head, Versioned};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::lease::Lease;
 use crate::walk::Walk;
 use crate::{History, Totals};
 
-pub const CHANGELOG_TABLE: &str = "changelog";
+pub(crate) const CHANGELOG_TABLE: &str = "changelog";
 const PUBLISHED: GenerationId = GenerationId(0);
 const STATE_KEY: &str = "upkeep/changelog";
 
@@ -36,7 +37,7 @@ impl State {
 }
 
 impl History {
-    /// Publishes what has changed since the last call by any process.
+    /// Publishes what has changed since the last round, unless another process is at it.
     pub async fn publish_changes(&self) -> Result<()> {
         let catalog = self.catalog.refresh().await?;
         let checkpoints = self.checkpoints(catalog.served).await?;
@@ -48,6 +49,10 @@ impl History {
         if last.value == state {
             return Ok(());
         }
+        Lease::new(&*self.store, "changelog").if_free(self.publish_round(&catalog, last, state)).await
+    }
+
+    async fn publish_round(&self, catalog: &Catalog, last: Versioned<State>, state: State) -> Result<()> {
         // Removed sites go first, since a new site may have the name of one.
         for site in &catalog.removed {
             self.publish_whole_site(site, None).await?;

@@ -24,7 +24,6 @@ mod walk;
 pub use archive::{Archive, Archived, ArchivedJournal};
 pub use audit::{Against, Audit, Difference, PAGE_MONTHS_PER_PASS, Totals};
 pub use backup::Backup;
-pub use changelog::CHANGELOG_TABLE;
 pub use history::History;
 pub use replay::Workers;
 pub use shelf::Shelf;

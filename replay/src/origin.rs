@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use heatlog_journal::{Extent, JournalError};
 use heatlog_model::{Mark, Offset, Partition, SiteKey, Timestamp, Zone};
 use heatlog_processor::now;
@@ -189,6 +189,14 @@ impl Succession {
                 self.served.id, self.served.fold_version
             )),
         })
+    }
+}
+
+/// Only a rebuild takes note of a hole, so whoever else meets one sends the operator there.
+pub(crate) fn with_remedy(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(JournalError::Unreadable { .. }) => anyhow!("{error}. `heatlog replay` carries the history past this"),
+        _ => error,
     }
 }
 

@@ -56,7 +56,7 @@ impl History {
         };
         let changelog = async || match options.changelog {
             false => pending().await,
-            true => Lease::new(&*self.store, "changelog").if_free(self.publish_changes()).await,
+            true => self.publish_changes().await,
         };
         tokio::select! {
             never = repeat("archive", options.archive_interval, archive) => never,

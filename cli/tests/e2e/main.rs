@@ -3,6 +3,7 @@
 mod api;
 mod bounds;
 mod commands;
+mod history;
 mod import;
 mod faults;
 mod manual;

@@ -18,7 +18,7 @@ use heatlog_store::{Generation, GenerationId, Seal};
 use parking_lot::Mutex;
 
 use crate::history::{History, partitions};
-use crate::origin::{Succession, seals};
+use crate::origin::{Succession, seals, with_remedy};
 use crate::progress::progress_bar;
 pub use ledger::Difference;
 use ledger::Ledger;
@@ -62,7 +62,7 @@ impl History {
         let mut audit = Audit { generation: id, seals: succession.origin.seals.clone(), ..Audit::default() };
         let mut first_hash = Some(0);
         while let Some(hash) = first_hash {
-            let pass = self.run_pass(&succession, against, Ledger::new(hash, per_pass)).await?;
+            let pass = self.run_pass(&succession, against, Ledger::new(hash, per_pass)).await.map_err(with_remedy)?;
             let catalog = self.catalog.refresh().await?;
             ensure!(catalog.generation(id).is_some(), "generation {id} was pruned while it was being read");
             let ledger = pass.ledger.lock();

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::History;
 use crate::carry::{Carry, Spoiled};
 use crate::history::UPKEEP_PREFIX;
-use crate::origin::Succession;
+use crate::origin::{Succession, with_remedy};
 use crate::shelf::{Listed, Shelf};
 use items::{Item, ItemWriter};
 
@@ -63,7 +63,8 @@ impl History {
         let generation =
             current.generation(served.id).context("the served generation has just been pruned: try again")?;
         let plan = current.plan(&Generation { origin: Some(origin.clone()), ..generation.clone() });
-        let (sealed, open) = beacons::write(self.journal.clone(), shelf.clone(), origin.starts, plan).await?;
+        let (sealed, open) =
+            beacons::write(self.journal.clone(), shelf.clone(), origin.starts, plan).await.map_err(with_remedy)?;
         let catalog = Catalog {
             sites: current.sites.clone(),
             removed: current.removed.clone(),

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::Value;
 
 use super::rig::{Counts, Rig, SITE, hour};
-use crate::CHANGELOG_TABLE;
+use crate::changelog::CHANGELOG_TABLE;
 
 async fn published(rig: &Rig) -> Counts {
     rig.publish_changes().await.unwrap();
