@@ -56,8 +56,13 @@ function stayOnPage(): void {
   addEventListener(
     "click",
     (event) => {
-      const onLink = event.composedPath().some((node) => node instanceof Element && node.matches(":any-link"));
-      if (onLink) event.preventDefault();
+      const link = event
+        .composedPath()
+        .find((node): node is Element => node instanceof Element && node.matches(":any-link"));
+      if (!link) return;
+      event.preventDefault();
+      // A router would follow the link by itself. One to "#" or "#menu" is a button in disguise.
+      if (!/^(#(?![/!])|javascript:|$)/.test(link.getAttribute("href") ?? "")) event.stopPropagation();
     },
     true,
   );

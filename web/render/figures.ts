@@ -7,6 +7,9 @@ import type { Layout } from "./layout.ts";
 import { rowValue } from "./paint.ts";
 import type { Report, RowScene } from "./scene.ts";
 
+/** A disc of this radius holds about as much as the blur's bell, so its count is in step with the legend. */
+const NEAR = RADIUS / 2;
+
 export function rowFigures(scene: RowScene, pageY: number): string[] {
   const value = rowValue(scene, pageY);
   const depth = `${formatCount(pageY)} px down`;
@@ -20,7 +23,7 @@ export function rowFigures(scene: RowScene, pageY: number): string[] {
 }
 
 export function pointFigures(layout: Layout, noun: string, point: Point, element: Element | null): string[] {
-  const near = layout.count((x, y) => Math.abs(y - point.y) < RADIUS && Math.hypot(x - point.x, y - point.y) < RADIUS);
+  const near = layout.count((x, y) => Math.abs(y - point.y) < NEAR && Math.hypot(x - point.x, y - point.y) < NEAR);
   const nearLine = `${near.map((count) => counted(count, noun)).join(" → ")} near the pointer`;
   const tally = element && layout.tallies.get(element);
   if (!tally) return near.some(Boolean) ? [nearLine] : [];

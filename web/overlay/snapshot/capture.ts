@@ -17,6 +17,7 @@ import {
 /** These keep their place in the tree, for `:nth-child`, and lose all else. */
 const EMPTIED = new Set(["script", "noscript", "meta", "link", "base", "title", "template", "source", "track"]);
 const DROPPED_ATTRIBUTE = /^(on.*|src|srcset|srcdoc|sizes|loading|value|selected|action|formaction|nonce|ping|data)$/;
+const WORDED_ATTRIBUTE = /^(alt|title|aria-label|placeholder|href|data-(?!heatlog-).*)$/;
 /** Longer `data-` values are application state, not hooks for styles. */
 const DATA_VALUE_LIMIT = 100;
 const LABELLED_INPUTS = new Set(["button", "submit", "reset"]);
@@ -48,7 +49,7 @@ class Copier {
       (element instanceof HTMLElement && element.isContentEditable);
     const copy: SnapshotElement = {
       tag: element.localName,
-      attributes: plainAttributes(element),
+      attributes: plainAttributes(element, masked),
       children: this.copyChildren(element, masked),
     };
     if (element.namespaceURI && element.namespaceURI !== HTML_NAMESPACE) copy.namespace = element.namespaceURI;
@@ -129,11 +130,12 @@ function pictureOf(element: Element): { attribute: string; address: string } | n
   return /^(#|$)/.test(address) ? null : { attribute: "href", address: absolute(address, document.baseURI) };
 }
 
-function plainAttributes(element: Element): Record<string, string> {
+function plainAttributes(element: Element, masked: boolean): Record<string, string> {
   const attributes: Record<string, string> = {};
   for (const { name, value } of element.attributes) {
     if (DROPPED_ATTRIBUTE.test(name) || (name.startsWith("data-") && value.length > DATA_VALUE_LIMIT)) continue;
-    attributes[name] = name === "href" ? value.replace(/\?.*/s, "") : value;
+    if (masked && WORDED_ATTRIBUTE.test(name)) attributes[name] = mask(value);
+    else attributes[name] = name === "href" ? value.replace(/\?.*/s, "") : value;
   }
   return attributes;
 }

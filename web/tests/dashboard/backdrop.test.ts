@@ -41,7 +41,7 @@ test("a page that forbids framing, under a strict policy and behind a login, get
   bench.pages["/account"] = html(
     `<button id="pay">Pay</button><a href="/next?session=linksecret">Next</a>
     <input aria-label="Card"><textarea aria-label="Note"></textarea><div contenteditable>draftsecret</div>
-    <input type="hidden" value="hiddensecret"><p data-heatlog-ignore>privatesecret</p>`,
+    <input type="hidden" value="hiddensecret"><p data-heatlog-ignore><a href="mailto:secret" title="secret">privatesecret</a></p>`,
     `<meta name="csrf" content="metasecret"><link rel="stylesheet" href="/site.css"><script src="/login.js"></script>`,
   );
   await bench.page.context().addCookies([{ name: "member", value: "1", url: bench.site.url }]);
