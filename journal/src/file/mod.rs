@@ -18,6 +18,7 @@ mod writer;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::Path;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -34,6 +35,7 @@ use self::layout::Layout;
 use self::queue::{Queue, Runs};
 use self::reader::FileReader;
 use self::writer::Writer;
+use crate::segment::Effort;
 use crate::{Extent, Journal, JournalError, Reader, Result, Row, blocking};
 
 const PARTITIONS: usize = 4;
@@ -57,14 +59,16 @@ struct Shared {
     grown: Condvar,
     queue: Queue,
     sealing: Mutex<()>,
+    /// How many there have been, from which the sealer tells how busy the server is.
+    appends: AtomicU64,
     /// The `head` file, if the writer is another process.
     followed_head: Option<File>,
 }
 
 impl Shared {
     fn new(folder: Folder, layout: Layout, followed_head: Option<File>) -> Arc<Shared> {
-        let (grown, queue, sealing) = Default::default();
-        Arc::new(Shared { folder, layout: Mutex::new(layout), grown, queue, sealing, followed_head })
+        let (grown, queue, sealing, appends) = Default::default();
+        Arc::new(Shared { folder, layout: Mutex::new(layout), grown, queue, sealing, appends, followed_head })
     }
 
     fn follow(&self) -> Result<()> {
@@ -123,7 +127,7 @@ impl FileJournal {
     pub async fn seal(&self) -> Result<()> {
         self.commit(Runs::default(), true).await?;
         let shared = self.shared.clone();
-        blocking(move || sealer::seal_closed_logs(&shared)).await
+        blocking(move || sealer::seal_closed_logs(&shared, Effort::Thorough)).await
     }
 
     async fn commit(&self, runs: Runs, closes_log: bool) -> Result<()> {

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant};
 
@@ -16,11 +17,9 @@ use super::head::Head;
 use super::log::{LiveBlock, Log};
 use super::queue::{Group, Queue};
 use super::{Shared, partitions};
-use crate::segment::{BlockEncoder, Marker, header};
+use crate::segment::{BlockEncoder, Effort, Marker, header};
 use crate::{JournalError, Result, SegmentReader};
 
-/// Sealing compresses again, so this is for speed and for the checksum.
-const ZSTD_LEVEL: i32 = -1;
 /// A log is closed at this length, or at this many blocks, each of which takes memory until it is sealed.
 const LOG_BYTES: u64 = 32 << 20;
 const LOG_BLOCKS: usize = 32_768;
@@ -59,7 +58,7 @@ impl Writer {
         };
         head.write(&head_file).map_err(failed_at(&shared.folder.head()))?;
         shared.layout.lock().head = head;
-        let encoder = BlockEncoder::new(ZSTD_LEVEL).map_err(failed_at(&log.path))?;
+        let encoder = BlockEncoder::new(Effort::Least).map_err(failed_at(&log.path))?;
         describe_histogram!("heatlog_journal_commit_seconds", "The time to write and fsync one group of appends.");
         let commit_seconds = histogram!("heatlog_journal_commit_seconds");
         Ok(Writer { shared, head_file, head, log, marker, blocks_in_log, encoder, wake_sealer, commit_seconds })
@@ -85,6 +84,7 @@ impl Writer {
             self.next_log()?;
         }
         let began = Instant::now();
+        self.shared.appends.fetch_add(group.appends.into(), Ordering::Relaxed);
         self.commit(group)?;
         self.commit_seconds.record(began.elapsed());
         if group.closes_log && self.blocks_in_log > 0 {

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use heatlog_model::{Beacon, Offset, Partition};
 use zstd::bulk::{Compressor, Decompressor};
+use zstd::zstd_safe::CParameter;
 
 use super::{BLOCK_BYTES, MAX_BLOCK_BYTES, MAX_RECORD_BYTES, Marker};
 use crate::avro::wire::{Flaw, Put, Wire};
@@ -64,6 +65,16 @@ impl Run {
     }
 }
 
+/// How hard to compress, as zstd's level.
+#[derive(Clone, Copy)]
+pub(crate) enum Effort {
+    /// For blocks that will be compressed again.
+    Least = -1,
+    /// A sixth of the time that `Thorough` takes, for an eighth more bytes.
+    Quick = 1,
+    Thorough = 6,
+}
+
 /// Compresses runs, and keeps its memory from one to the next.
 pub(crate) struct BlockEncoder {
     compressor: Compressor<'static>,
@@ -72,8 +83,10 @@ pub(crate) struct BlockEncoder {
 }
 
 impl BlockEncoder {
-    pub fn new(level: i32) -> io::Result<BlockEncoder> {
-        let mut compressor = Compressor::new(level)?;
+    pub fn new(effort: Effort) -> io::Result<BlockEncoder> {
+        let mut compressor = Compressor::new(effort as i32)?;
+        // Among beacons' numbers, shorter matches are mostly chance, and cost more than they save.
+        compressor.set_parameter(CParameter::MinMatch(7))?;
         compressor.include_checksum(true)?;
         Ok(BlockEncoder { compressor, plain: Vec::new(), frame: Vec::new() })
     }

@@ -11,7 +11,7 @@ mod writer;
 use std::io;
 
 pub use block::Block;
-pub(crate) use block::{BlockEncoder, Run};
+pub(crate) use block::{BlockEncoder, Effort, Run};
 pub use reader::SegmentReader;
 pub use writer::SegmentWriter;
 pub(crate) use writer::header;

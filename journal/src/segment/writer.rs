@@ -7,11 +7,9 @@ use heatlog_model::{Beacon, Offset, Partition};
 use serde_json::{Value, json};
 
 use super::block::LABEL_FIELDS;
-use super::{Block, BlockEncoder, CODEC, FORMAT, FORMAT_KEY, MAGIC, Marker, Run};
+use super::{Block, BlockEncoder, CODEC, Effort, FORMAT, FORMAT_KEY, MAGIC, Marker, Run};
 use crate::avro::NEWEST_SCHEMA;
 use crate::avro::wire::Put;
-
-const ZSTD_LEVEL: i32 = 6;
 
 /// The beacon's schema with the block's label in front.
 static FILE_SCHEMA: LazyLock<String> = LazyLock::new(|| {
@@ -43,10 +41,14 @@ pub struct SegmentWriter<W> {
 }
 
 impl<W: Write> SegmentWriter<W> {
-    pub fn new(mut output: W, partition: Partition) -> io::Result<SegmentWriter<W>> {
+    pub fn new(output: W, partition: Partition) -> io::Result<SegmentWriter<W>> {
+        SegmentWriter::with_effort(output, partition, Effort::Thorough)
+    }
+
+    pub(crate) fn with_effort(mut output: W, partition: Partition, effort: Effort) -> io::Result<SegmentWriter<W>> {
         let (header, marker) = header()?;
         output.write_all(&header)?;
-        let encoder = BlockEncoder::new(ZSTD_LEVEL)?;
+        let encoder = BlockEncoder::new(effort)?;
         Ok(SegmentWriter { output, partition, marker, encoder, first: Offset(0), run: Run::default() })
     }
 
