@@ -184,7 +184,7 @@ public class StreamsFold {
     GenericRecord beacon;
     Indexes days, months;
 
-    /** One beacon's counters, together and by tile: a stripe of the page in one band. */
+    /** One beacon's counters, together and by tile: a stripe of the page in one band, for one source. */
     static class Delta {
       final Counters all = new Counters();
       final Map<Integer, Counters> tiles = new HashMap<>();
@@ -193,7 +193,8 @@ public class StreamsFold {
       void add(long row, int layer, long slot, int count) {
         long key = Counters.key(layer, band, source, slot);
         all.add(key, count);
-        tiles.computeIfAbsent(1 + (int) row / TILE_ROWS * 3 + band, tile -> new Counters()).add(key, count);
+        int tile = 1 + ((int) row / TILE_ROWS * 3 + band) * 8 + source;
+        tiles.computeIfAbsent(tile, absent -> new Counters()).add(key, count);
       }
     }
 
