@@ -19,13 +19,12 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     install_packages()?;
-    let dist = root().join("web/dist");
-    let before = contents(&dist)?;
+    let before = built_files()?;
     show(npm()?.args(["run", "build"]))?;
     if !options.check {
         return Ok(());
     }
-    let after = contents(&dist)?;
+    let after = built_files()?;
     let paths = before.keys().chain(after.keys());
     let changed: BTreeSet<&PathBuf> = paths.filter(|&path| before.get(path) != after.get(path)).collect();
     ensure!(changed.is_empty(), "web/dist was out of date. Commit these files as they are now: {changed:#?}");
@@ -46,6 +45,11 @@ pub fn install_packages() -> Result<()> {
         return Ok(());
     }
     show(npm()?.args(["ci", "--no-audit", "--no-fund"]))
+}
+
+/// The build also writes the API's types, from its OpenAPI description.
+fn built_files() -> Result<BTreeMap<PathBuf, Vec<u8>>> {
+    Ok(contents(&root().join("web/dist"))?.into_iter().chain(contents(&root().join("web/api"))?).collect())
 }
 
 fn contents(folder: &Path) -> Result<BTreeMap<PathBuf, Vec<u8>>> {
