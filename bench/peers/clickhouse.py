@@ -172,7 +172,8 @@ def time_query(session: Session, query: str) -> float:
 
 
 def main(task: str, database: str, job: str) -> None:
-    session = Session(database)
+    # The cache of uncompressed blocks has no room by default.
+    session = Session(f"{database}?uncompressed_cache_size={2 << 30}")
     session.query("CREATE DATABASE IF NOT EXISTS peer")
     session.query("USE peer")
     session.query(
