@@ -10,7 +10,7 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
 
 FROM debian:bookworm-slim
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates \
+    && apt-get install --yes --no-install-recommends ca-certificates libssl3 \
     && rm -r /var/lib/apt/lists/* \
     && install --directory --owner 65532 --group 65532 --mode 700 /var/lib/heatlog
 COPY --from=build /heatlog /usr/local/bin/heatlog

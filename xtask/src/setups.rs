@@ -21,7 +21,7 @@ const SITE: &str = "shop.example";
 pub enum Setup {
     /// Through mongos, with two shards
     Sharded,
-    /// Through a broker that asks for TLS and SCRAM. This builds heatlog with OpenSSL, in target/tls
+    /// Through a broker that asks for TLS and SCRAM. This builds heatlog with that feature, in target/tls
     Tls,
 }
 

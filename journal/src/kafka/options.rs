@@ -139,10 +139,6 @@ impl KafkaOptions {
         for (name, value) in COMMON.iter().chain(tuning).copied().chain(own).chain(fixed.iter().copied()) {
             config.set(name, value);
         }
-        // The OpenSSL that is built in does not know where this system keeps its authorities.
-        if cfg!(feature = "tls") && !self.settings.iter().any(|(name, _)| name.starts_with("ssl.ca.")) {
-            config.set("ssl.ca.location", "probe");
-        }
         config.set("bootstrap.servers", &self.brokers).set("allow.auto.create.topics", "false");
         config
     }

@@ -138,7 +138,7 @@ impl Producer {
             let held = self.0.client().fetch_watermarks(topic, partition.0 as i32, REQUEST_TIMEOUT);
             let code = held.as_ref().err().and_then(KafkaError::rdkafka_error_code);
             let is_changing_leader =
-                matches!(code, Some(NotLeaderForPartition | LeaderNotAvailable | OffsetNotAvailable));
+                matches!(code, Some(NotLeaderForPartition | LeaderNotAvailable | OffsetNotAvailable | DestroyBroker));
             if !is_changing_leader || Instant::now() >= deadline {
                 break held;
             }
