@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use heatlog_journal::{Extent, Journal};
-use heatlog_model::{Offset, Partition};
+use heatlog_model::{Offset, Partition, SiteKey, Timestamp};
 use heatlog_store::{Catalog, Checkpoint, GenerationId, Owners, Store, Watched};
 
 /// What the keys of this crate's own records start with. They belong to one installation, so no backup has them.
@@ -23,6 +23,11 @@ pub struct History {
 }
 
 impl History {
+    /// The instant before which a rebuild would copy a site's days, and not fold them again.
+    pub async fn sealed_until(&self, site: &SiteKey) -> Result<Option<Timestamp>> {
+        Ok(self.succession().await?.origin.seals.get(site).map(|seal| seal.at))
+    }
+
     pub(crate) async fn checkpoints(&self, generation: GenerationId) -> Result<Checkpoints> {
         let stored = self.store.checkpoints(generation).await?;
         Ok(stored.into_iter().map(|(partition, checkpoint)| (partition, checkpoint.value)).collect())

@@ -2,7 +2,7 @@
 //!
 //! Each partition is read from after its last loss: retention, a replaced journal or a damaged block. A view begins
 //! before its beacons are received, so the records just after a loss tell by when all the lost views had begun.
-//! The next midnight is the seal. Days before it are copied, and days from it on are folded again.
+//! The first midnight safely after that is the seal. Days before it are copied, and days from it on are folded again.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -20,8 +20,8 @@ use crate::cursor::Cursor;
 use crate::history::{Checkpoints, History, partitions};
 
 const HOLES_KEY: &str = "upkeep/holes";
-/// Records are in the order of receiving only as far as the clocks of the ingest processes agree.
-const CLOCK_SLACK_MILLIS: i64 = 3_600_000;
+/// An import may date a view as late as the end of its day, and the clocks of ingest processes may disagree.
+const SLACK_MILLIS: i64 = 26 * 3_600_000;
 const BEACONS_TO_DATE_A_LOSS: usize = 16;
 const FLUSH_PATIENCE: Duration = Duration::from_secs(90);
 
@@ -173,7 +173,7 @@ impl History {
             anyhow::Ok(received.into_iter().take(BEACONS_TO_DATE_A_LOSS).max())
         });
         let instant = first_received.await??.map_or(at_the_latest, |received| received.min(at_the_latest));
-        Ok(Timestamp(instant.0 + CLOCK_SLACK_MILLIS))
+        Ok(Timestamp(instant.0 + SLACK_MILLIS))
     }
 }
 

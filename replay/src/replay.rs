@@ -3,7 +3,10 @@
 //! The stewards leave the switch to the command while it lives. Its workers leave before it switches, so no answer
 //! ever depends on them.
 
+use std::time::{Duration, Instant};
+
 use anyhow::{Context, Result, bail, ensure};
+use heatlog_journal::JournalError;
 use heatlog_model::FOLD_VERSION;
 use heatlog_processor::now;
 use heatlog_store::{Catalog, Checkpoint, Generation, GenerationId, Stage, StoreError};
@@ -14,6 +17,11 @@ use crate::lease::Lease;
 use crate::origin::Unsettled;
 use crate::progress::progress_bar;
 use crate::rebuild::ours;
+
+const RETRY_DELAY: Duration = Duration::from_secs(2);
+const FAILURES_IN_A_ROW: u32 = 20;
+/// A step that ran for longer than this was working in between.
+const LONGEST_FAILING_CALL: Duration = Duration::from_secs(90);
 
 /// A way to fold a generation in this process.
 pub trait Workers {
@@ -31,7 +39,7 @@ impl History {
         let replay = async {
             let ask = |catalog: &mut Catalog| Ok((catalog.served, catalog.rebuild(now())?));
             let (before, wanted) = self.change_catalog(ask).await?;
-            self.see_through(before, wanted, workers).await
+            through_outages(async || self.see_through(before, wanted, workers).await).await
         };
         self.attendance().holding(replay).await
     }
@@ -43,7 +51,7 @@ impl History {
             let wanted =
                 to.or_else(|| Some(earlier(&catalog).first()?.id)).context("there is no earlier generation")?;
             self.revive(wanted).await?;
-            let served = self.see_through(catalog.served, wanted, workers).await?;
+            let served = through_outages(async || self.see_through(catalog.served, wanted, workers).await).await?;
             ensure!(served.id == wanted, "a rebuild was asked for meanwhile, and generation {} is served", served.id);
             Ok(served)
         };
@@ -93,7 +101,7 @@ impl History {
             bar.set_position(total.saturating_sub(left));
             bar.set_message(if left == 0 { "storing the indexes" } else { "" });
         };
-        let is_built = workers.lend(id, self.catch_up(id, show)).await?;
+        let is_built = workers.lend(id, through_outages(async || self.catch_up(id, &show).await)).await?;
         if is_built && (self.is_unattended().await? || self.catch_up(id, |_| ()).await?) {
             self.switch(id).await?;
         }
@@ -136,6 +144,27 @@ impl History {
             Ok(())
         };
         self.change_catalog(make_live).await
+    }
+}
+
+/// A rebuild may run for hours, so a store or a broker that is away for a while does not end it.
+async fn through_outages<T>(step: impl AsyncFn() -> Result<T>) -> Result<T> {
+    let mut failures = 0;
+    loop {
+        let began = Instant::now();
+        let error = match step().await {
+            Ok(outcome) => return Ok(outcome),
+            Err(error) => error,
+        };
+        let is_outage = matches!(error.downcast_ref(), Some(StoreError::Unavailable(_)))
+            || matches!(error.downcast_ref(), Some(JournalError::Unavailable(_)));
+        failures = if began.elapsed() > LONGEST_FAILING_CALL { 1 } else { failures + 1 };
+        if !is_outage {
+            return Err(error);
+        }
+        ensure!(failures < FAILURES_IN_A_ROW, "{error}. Run the command again to go on");
+        tracing::warn!("waiting, because {error}");
+        tokio::time::sleep(RETRY_DELAY).await;
     }
 }
 

@@ -1,5 +1,7 @@
 //! `heatlog backup`, `heatlog restore` and `heatlog archive`: copies of history in a folder or in S3.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result, ensure};
 use heatlog_replay::{Archived, Shelf, Workers};
 
@@ -16,11 +18,6 @@ pub struct Arguments {
 
 pub async fn back_up(Arguments { location }: Arguments, common: &Common) -> Result<()> {
     let shelf = Shelf::open(&location)?;
-    ensure!(
-        !common.storage.is_embedded() || common.storage.journal_folder().exists(),
-        "{} holds no installation",
-        common.storage.data.display()
-    );
     let backup = Installation::open_to_read(common).await?.history().back_up(shelf).await?;
     println!("Backed up to {location}. Sites: {}. Beacons: {}.", backup.sites(), backup.beacons);
     print_seals(&backup.seals, "are in the backup as indexes");
@@ -32,7 +29,9 @@ pub async fn restore(Arguments { location }: Arguments, common: &Common) -> Resu
     ensure!(installation.company != Company::BesideServer, "a server is running on this installation: stop it first");
     let backup = installation.history().restore(&shelf).await?;
     let served = installation.catalog.current().served;
-    Lender::new(&installation).lend(served, installation.catch_up(served, |_| ())).await?;
+    Lender::new(&installation)
+        .lend(served, installation.catch_up(&installation.journal.extent().await?, Duration::MAX))
+        .await?;
     println!("Restored from {location}. Sites: {}. Beacons: {}.", backup.sites(), backup.beacons);
     Ok(())
 }

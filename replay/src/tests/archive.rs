@@ -70,7 +70,7 @@ async fn what_expired_before_it_was_archived_is_carried_over() {
     archive(&rig).await;
     rig.expire().await;
     rig.attach_archive();
-    assert!(first_folded_day(&rig.replay_in("UTC").await) < "2024-03-11".parse().unwrap());
+    assert!(first_folded_day(&rig.replay_in("UTC").await) < "2024-03-15".parse().unwrap());
     assert_eq!(rig.stored().await, rig.expected("UTC"));
 }
 

@@ -30,7 +30,7 @@ async fn days_before_the_seal_keep_their_zone_and_later_ones_get_the_new_one() {
 
     let sealed = first_folded_day(&rig.replay_in("Asia/Tokyo").await);
     let lost_until: Day = "2024-03-05".parse().unwrap();
-    assert!((1..=7).contains(&sealed.days_since(lost_until)), "{sealed}");
+    assert!((2..=8).contains(&sealed.days_since(lost_until)), "{sealed}");
     assert_eq!(within(rig.stored().await, ..sealed), within(rig.expected("UTC"), ..sealed));
     assert_eq!(within(rig.stored().await, sealed.plus(1)..), within(rig.expected("Asia/Tokyo"), sealed.plus(1)..));
     assert_nothing_lost_or_doubled(&rig).await;
