@@ -4,8 +4,9 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
-use heatlog_journal::{FileJournal, Journal, JournalError};
+use anyhow::{Result, bail, ensure};
+use heatlog_journal::{Extent, FileJournal, Journal, JournalError};
+use heatlog_model::FOLD_VERSION;
 use heatlog_processor::{Channel, Directory, Lag, Processor, ProcessorOptions, Tenures, now, survey};
 use heatlog_replay::{Archive, ArchivedJournal, History, Shelf};
 use heatlog_store::{Catalog, GenerationId, Health, Store, Watched};
@@ -16,7 +17,7 @@ use crate::{Common, http};
 
 const CATALOG_INTERVAL: Duration = Duration::from_millis(500);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
-/// How long a command waits for the server beside it to take a partition.
+/// How long a command waits for somebody to take a partition.
 const SERVER_PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +35,8 @@ pub struct Installation {
     pub catalog: Arc<Watched<Catalog>>,
     pub archive: Option<Arc<Archive>>,
     pub company: Company,
+    /// Says so if the journal is not the one that the store was folded from.
+    pub foreign_journal: Option<String>,
     /// The partitions that this process's own workers have, if it runs any.
     pub tenures: Arc<Tenures>,
     pub common: Common,
@@ -42,14 +45,10 @@ pub struct Installation {
 impl Installation {
     /// Takes an embedded folder's lock if it is free, and otherwise works through the server that has it.
     pub async fn open(common: &Common) -> Result<Installation> {
-        let store = common.storage.store().await?;
-        match common.storage.journal().await {
-            Err(JournalError::Locked(_)) => Installation::beside_server(common, store).await,
-            journal => Installation::with(common, store, journal?, Installation::own_company(common)).await,
-        }
+        Installation::open_with_any_journal(common).await?.with_own_journal()
     }
 
-    /// For a server: an embedded folder must be free.
+    /// For a server: an embedded folder must be free. With a foreign journal its partitions halt, and say why.
     pub async fn open_exclusive(common: &Common) -> Result<Installation> {
         let store = common.storage.store().await?;
         Installation::with(common, store, common.storage.journal().await?, Installation::own_company(common)).await
@@ -57,10 +56,21 @@ impl Installation {
 
     /// For a command that only reads, and so must not keep a server from starting.
     pub async fn open_to_read(common: &Common) -> Result<Installation> {
+        let data = &common.storage.data;
+        ensure!(
+            !common.storage.is_embedded() || common.storage.store_file().exists(),
+            "{} holds no installation",
+            data.display()
+        );
+        Installation::open_to_diagnose(common).await?.with_own_journal()
+    }
+
+    /// As [`Installation::open_to_read`], for the commands that deal with a foreign journal.
+    pub async fn open_to_diagnose(common: &Common) -> Result<Installation> {
         if common.storage.is_embedded() && common.storage.journal_folder().exists() {
             return Installation::beside_server(common, common.storage.store().await?).await;
         }
-        Installation::open(common).await
+        Installation::open_with_any_journal(common).await
     }
 
     pub fn channel(&self) -> Channel {
@@ -84,35 +94,47 @@ impl Installation {
 
     /// Returns once everything that the journal holds now can be queried, folding it here if nobody else does.
     pub async fn settle(&self) -> Result<()> {
-        let served = self.catalog.refresh().await?.served;
-        let lags = survey(&self.owners(), served, &self.journal.extent().await?, now()).await;
-        if lags.iter().any(|lag| lag.records > 0 && matches!(lag.health, Health::Absent(_))) {
-            let options = ProcessorOptions { only: Some(served), ..ProcessorOptions::default() };
-            return self.lending_workers(options, self.catch_up(served, |_| ())).await;
+        let extent = self.journal.extent().await?;
+        let patience = if self.company == Company::BesideServer { SERVER_PATIENCE } else { Duration::ZERO };
+        while let Some(generation) = self.catch_up(&extent, patience).await? {
+            ensure!(
+                self.company != Company::BesideServer,
+                "the process that held the data folder is not folding it: run this command again"
+            );
+            let is_foldable =
+                self.catalog.current().generation(generation).is_none_or(|it| it.fold_version == FOLD_VERSION);
+            ensure!(
+                is_foldable,
+                "the served indexes are of another fold version: `heatlog replay` makes the new rows visible"
+            );
+            let options = ProcessorOptions { only: Some(generation), ..ProcessorOptions::default() };
+            if self.lending_workers(options, self.catch_up(&extent, SERVER_PATIENCE)).await?.is_none() {
+                break;
+            }
         }
-        self.catch_up(served, |_| ()).await
+        Ok(())
     }
 
-    /// Waits until a generation has folded all that the journal holds now. Somebody must be running its workers.
-    pub async fn catch_up(&self, generation: GenerationId, mut progress: impl FnMut(&[Lag])) -> Result<()> {
-        let (owners, extent) = (self.owners(), self.journal.extent().await?);
-        let mut attended = Instant::now();
+    /// Waits until the served generation, whichever that is by then, has folded all of `extent`.
+    /// If a partition with records left has had no owner for `patience`, it gives that generation instead.
+    pub async fn catch_up(&self, extent: &Extent, patience: Duration) -> Result<Option<GenerationId>> {
+        let (owners, mut attended) = (self.owners(), Instant::now());
         loop {
-            let lags = survey(&owners, generation, &extent, now()).await;
-            progress(&lags);
+            let served = self.catalog.refresh().await?.served;
+            let mut lags = survey(&owners, served, extent, now()).await;
             if let Some(Lag { partition, health: Health::Halted(cause), .. }) =
                 lags.iter().find(|lag| matches!(lag.health, Health::Halted(_)))
             {
                 bail!("partition {partition} has stopped: {cause}. `heatlog resume` goes on and keeps the history");
             }
-            if lags.iter().all(|lag| lag.records == 0) {
-                return Ok(());
+            lags.retain(|lag| lag.records > 0);
+            if lags.is_empty() {
+                return Ok(None);
             }
-            if self.company != Company::BesideServer || !lags.iter().any(|lag| matches!(lag.health, Health::Absent(_)))
-            {
+            if !lags.iter().any(|lag| matches!(lag.health, Health::Absent(_))) {
                 attended = Instant::now();
-            } else if attended.elapsed() > SERVER_PATIENCE {
-                bail!("the process that held the data folder is not folding it: run this command again");
+            } else if attended.elapsed() >= patience {
+                return Ok(Some(served));
             }
             tokio::time::sleep(PROGRESS_INTERVAL).await;
         }
@@ -168,6 +190,24 @@ impl Installation {
         }
     }
 
+    async fn open_with_any_journal(common: &Common) -> Result<Installation> {
+        let store = common.storage.store().await?;
+        match common.storage.journal().await {
+            Err(JournalError::Locked(_)) => Installation::beside_server(common, store).await,
+            journal => Installation::with(common, store, journal?, Installation::own_company(common)).await,
+        }
+    }
+
+    /// With a mistyped flag, a command would otherwise write to a topic that nobody folds, or trust an empty one.
+    fn with_own_journal(self) -> Result<Installation> {
+        match &self.foreign_journal {
+            Some(cause) => {
+                bail!("{cause}: check --topic, --kafka and --data. If it was replaced, run `heatlog resume` first")
+            }
+            None => Ok(self),
+        }
+    }
+
     fn own_company(common: &Common) -> Company {
         if common.storage.is_embedded() { Company::Alone } else { Company::Cluster }
     }
@@ -184,13 +224,28 @@ impl Installation {
         journal: Arc<dyn Journal>,
         company: Company,
     ) -> Result<Installation> {
-        let partitions = journal.extent().await?.partitions.len() as u32;
-        let catalog = Catalog::open(store.clone(), Some(partitions), now()).await?;
+        let Extent { identity, partitions } = journal.extent().await?;
+        let checkpoints = store.checkpoints(store.load::<Catalog>(Catalog::KEY).await?.value.served).await?;
+        let folded_from =
+            checkpoints.into_values().map(|checkpoint| checkpoint.value.journal).find(|it| *it != identity);
+        let foreign_journal =
+            folded_from.map(|other| format!("this journal is {identity}, but the store was folded from {other}"));
+        let partitions = foreign_journal.is_none().then_some(partitions.len() as u32);
+        let catalog = Catalog::open(store.clone(), partitions, now()).await?;
         let archive = common.storage.archive.as_deref().map(Shelf::open).transpose()?.map(Archive::new).map(Arc::new);
         let journal = match &archive {
             Some(archive) => Arc::new(ArchivedJournal::new(journal, archive.clone())),
             None => journal,
         };
-        Ok(Installation { store, journal, catalog, archive, company, tenures: Arc::default(), common: common.clone() })
+        Ok(Installation {
+            store,
+            journal,
+            catalog,
+            archive,
+            company,
+            foreign_journal,
+            tenures: Arc::default(),
+            common: common.clone(),
+        })
     }
 }

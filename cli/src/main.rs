@@ -80,7 +80,9 @@ enum Command {
     #[command(after_help = "Example:\n  heatlog backup /backups/heatlog-$(date +%F)")]
     Backup(commands::backup::Arguments),
     /// Fill an empty installation, on either back end, from a backup
-    #[command(after_help = "Example:\n  heatlog restore /backups/monday --kafka kafka:9092 --mongo mongodb://mongo/heatlog")]
+    #[command(
+        after_help = "Example:\n  heatlog restore /backups/monday --kafka kafka:9092 --mongo mongodb://mongo/heatlog"
+    )]
     Restore(commands::backup::Arguments),
     /// Show each partition's owner and lag
     #[command(after_help = "Example:\n  heatlog status --json")]

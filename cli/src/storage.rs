@@ -64,7 +64,7 @@ impl Storage {
         }
         let created = DirBuilder::new().recursive(true).mode(0o700).create(&self.data);
         created.with_context(|| format!("cannot create the data folder {}", self.data.display()))?;
-        Ok(Arc::new(SqliteStore::open(&self.data.join("store.sqlite"))?))
+        Ok(Arc::new(SqliteStore::open(&self.store_file())?))
     }
 
     /// For commands that need no journal. They work beside a server, and while Kafka is down.
@@ -94,6 +94,10 @@ impl Storage {
             ..KafkaOptions::new(brokers, &self.topic)
         };
         Ok(Arc::new(KafkaJournal::connect(options).await?))
+    }
+
+    pub fn store_file(&self) -> PathBuf {
+        self.data.join("store.sqlite")
     }
 
     pub fn journal_folder(&self) -> PathBuf {

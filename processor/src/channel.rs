@@ -1,6 +1,7 @@
 //! How heatlog's processes call each other: HTTP, with each body signed by the secret that the store holds.
 //!
-//! The secret itself never travels, so a request to a dead owner's address tells its new listener nothing.
+//! The secret itself never travels, so whoever takes over a dead owner's address cannot ask questions of their own.
+//! Nothing is encrypted and replies are not signed, so the channel belongs on a private network.
 
 use std::sync::Arc;
 use std::time::Duration;

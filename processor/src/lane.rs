@@ -66,7 +66,7 @@ impl Lane {
     /// Ends at once, with nothing flushed, when `abandon` is cancelled.
     pub fn run(mut self, abandon: &CancellationToken) -> Result<(), ProcessorError> {
         let (mut chores_done, mut mirrored) = (Instant::now(), Instant::now());
-        while !abandon.is_cancelled() && !(self.finish.is_cancelled() && self.slots.is_empty()) {
+        while !(abandon.is_cancelled() || self.finish.is_cancelled() && self.slots.is_empty()) {
             let is_waiting =
                 self.slots.values().any(|slot| !matches!(slot, Slot::Owned(Owned { is_paused: false, .. })));
             let outcome = self

@@ -58,7 +58,9 @@ async fn resume_partition(
         let (reach, held) = (checkpoint.reach(), held_by(&extent, partition));
         let starts_again = checkpoint.journal != extent.identity || halt.cut_at.is_some_and(|cut| cut < reach.end);
         let from = match halt.cut_at {
-            _ if checkpoint.journal != extent.identity => held.start,
+            _ if checkpoint.journal != extent.identity => {
+                checkpoint.former.get(&extent.identity).map_or(held.start, |&counted| counted.max(held.start))
+            }
             Some(cut) if starts_again => cut,
             _ => match journal.next_readable(partition, reach.start).await? {
                 // Part of a half-done flush is gone, so none of it can be folded again without doubling some.
@@ -77,6 +79,9 @@ async fn resume_partition(
 }
 
 fn move_on(checkpoint: &mut Checkpoint, extent: &Extent, from: Offset) {
+    if checkpoint.journal != extent.identity {
+        checkpoint.former.insert(checkpoint.journal.clone(), checkpoint.reach().end);
+    }
     if checkpoint.journal != extent.identity || from < checkpoint.reach().end {
         checkpoint.base_from = from;
     }

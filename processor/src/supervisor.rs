@@ -1,6 +1,7 @@
 //! Runs a crew of lanes for every live generation of this binary's fold, and ends them when it is parked.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -85,11 +86,8 @@ impl Processor {
                 }
             } else {
                 for generation in catalog.generations.iter().filter(|generation| self.is_ours(generation)) {
-                    if !crews.contains_key(&generation.id) {
-                        crews.insert(
-                            generation.id,
-                            self.start_crew(generation.id, catalog.partitions(), runtime, finish)?,
-                        );
+                    if let Entry::Vacant(place) = crews.entry(generation.id) {
+                        place.insert(self.start_crew(generation.id, catalog.partitions(), runtime, finish)?);
                     }
                 }
             }

@@ -307,14 +307,9 @@ impl dyn Store + '_ {
     /// Removes a site and deletes its indexes and records. No replay brings it back.
     pub async fn remove_site(&self, name: &str) -> Result<(), CatalogError> {
         let key = self.update(Catalog::KEY, |catalog: &mut Catalog| catalog.remove_site(name)).await?;
-        Ok(self.purge_site(&self.load(Catalog::KEY).await?.value, &key).await?)
-    }
-
-    /// Deletes what is left of a removed site. Workers call it too, for what a flush wrote during the removal.
-    pub async fn purge_site(&self, catalog: &Catalog, site: &SiteKey) -> crate::Result<()> {
-        for generation in &catalog.generations {
-            self.delete_documents(generation.id, Some(site)).await?;
+        for generation in self.load::<Catalog>(Catalog::KEY).await?.value.generations {
+            self.delete_documents(generation.id, Some(&key)).await?;
         }
-        self.delete_records(&Site::record_prefix(site)).await
+        Ok(self.delete_records(&Site::record_prefix(&key)).await?)
     }
 }

@@ -38,6 +38,9 @@ pub struct Checkpoint {
     pub written: Timestamp,
     /// While this is set, no owner reads the partition.
     pub halted: Option<Halt>,
+    /// How far each earlier journal was counted, so that one that comes back is not counted again.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub former: BTreeMap<String, Offset>,
 }
 
 /// Why going on could lose or double counts, so that an operator must decide.

@@ -8,6 +8,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use clap::builder::BoolishValueParser;
 use heatlog_model::ImportId;
 use heatlog_processor::now;
 use heatlog_replay::export::write_beacon;
@@ -37,13 +38,13 @@ pub struct Arguments {
     #[arg(long, env = "HEATLOG_SITE", value_name = "NAME")]
     site: String,
     /// Import nothing, and print the beacons that the rows would make
-    #[arg(long, env = "HEATLOG_DRY_RUN", group = "action")]
+    #[arg(long, env = "HEATLOG_DRY_RUN", value_parser = BoolishValueParser::new(), group = "action")]
     dry_run: bool,
     /// Take these imports back, and rebuild the indexes without them
-    #[arg(long, env = "HEATLOG_UNDO", group = "action")]
+    #[arg(long, env = "HEATLOG_UNDO", value_parser = BoolishValueParser::new(), group = "action")]
     undo: bool,
     /// Print the site's imports
-    #[arg(long, env = "HEATLOG_LIST", group = "action", conflicts_with = "files")]
+    #[arg(long, env = "HEATLOG_LIST", value_parser = BoolishValueParser::new(), group = "action", conflicts_with = "files")]
     list: bool,
 
     /// The tool whose table the files are dumps of: posthog or umami
@@ -68,7 +69,7 @@ pub struct Arguments {
     #[arg(long, env = "HEATLOG_DECIMAL", value_name = "MARK", help_heading = READING)]
     decimal: Option<DecimalMark>,
     /// Count and leave out bad rows, where otherwise the first stops the import
-    #[arg(long, env = "HEATLOG_SKIP_BAD_ROWS", help_heading = READING)]
+    #[arg(long, env = "HEATLOG_SKIP_BAD_ROWS", value_parser = BoolishValueParser::new(), help_heading = READING)]
     skip_bad_rows: bool,
 }
 
@@ -159,13 +160,15 @@ async fn list(store: &dyn Store, site: &Site) -> Result<()> {
 }
 
 async fn undo(imports: &[PathBuf], site: &Site, installation: &Installation) -> Result<()> {
+    let sealed = installation.history().sealed_until(&site.key).await?;
     for path in imports {
         let id = match path.to_string_lossy().parse::<ImportId>() {
             Ok(id) if !path.exists() => id,
             _ => block_in_place(|| ContentHash::of(open(path)?))?.import_id(&site.rules.undone_imports),
         };
-        let entry =
-            import::undo(&*installation.store, &site.key, id).await.with_context(|| path.display().to_string())?;
+        let entry = import::undo(&*installation.store, &site.key, id, sealed)
+            .await
+            .with_context(|| path.display().to_string())?;
         println!("{}: undoing {id}, with {} views and {} clicks", entry.file, entry.views, entry.clicks);
     }
     settle(installation, site).await

@@ -1,8 +1,8 @@
 //! One module for each command: its flags, and the wiring to the crate that does the work.
 
 pub mod account;
-pub mod dead_letters;
 pub mod backup;
+pub mod dead_letters;
 pub mod demo;
 pub mod export;
 pub mod generations;

@@ -16,7 +16,7 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, common: &Common) -> Result<()> {
-    let installation = Installation::open_to_read(common).await?;
+    let installation = Installation::open_to_diagnose(common).await?;
     let (catalog, extent) = (installation.catalog.current(), installation.journal.extent().await?);
     let sites: Vec<&str> = catalog.sites.keys().map(String::as_str).collect();
     let mut text = format!(

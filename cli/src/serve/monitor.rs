@@ -95,9 +95,14 @@ impl Monitor {
                 Err(fatal @ JournalError::Fatal(_)) => return fatal,
                 Err(error) => tracing::warn!(%error, "cannot reach the journal"),
                 Ok(extent) => {
-                    note_new_partitions(installation, &extent).await;
                     let lags = survey(owners, installation.catalog.current().served, &extent, now()).await;
                     publish(&lags);
+                    // A process that was started on a foreign journal must not tell the others of its partitions.
+                    if installation.foreign_journal.is_none()
+                        || installation.tenures.all().iter().any(|tenure| tenure.next_to_read().is_some())
+                    {
+                        note_new_partitions(installation, &extent).await;
+                    }
                     let mut sight = self.sight.lock();
                     sight.is_halted = installation.tenures.all().iter().any(|tenure| tenure.next_to_read().is_none());
                     let is_settled = |lag: &Lag| matches!(lag.health, Health::Following | Health::Halted(_));

@@ -3,7 +3,7 @@
 mod api;
 mod bounds;
 mod commands;
+mod faults;
 mod history;
 mod import;
-mod faults;
 mod manual;

@@ -109,6 +109,12 @@ impl SiteCaller {
         self.caller.api.lookup.pages(&self.site, self.frozen()?.0, typed)
     }
 
+    /// A share link's pages. A group that has since taken its page in must not widen it.
+    pub fn shared_pages(&self, share: &Share) -> Result<Pattern> {
+        let pages = Some(self.pages(&share.page)?).filter(|pages| pages.0 == share.page);
+        pages.ok_or(ApiError::Forbidden("the site's rules have changed this link's page: ask for a new link"))
+    }
+
     pub fn share(&self) -> Option<&Share> {
         match &self.caller.power {
             Power::Share(share) => Some(share),

@@ -224,7 +224,7 @@ fn within_share(asker: &SiteCaller, share: &Share, asked: View) -> Result<View> 
     let (from, to) = (asked.from.unwrap_or(Date(share.from)), asked.to.unwrap_or(Date(share.to)));
     let (band, source) = (asked.band.or(share.band), asked.source.or(share.source));
     let variant = asked.variant.or(share.variant.clone());
-    let is_within = asker.pages(&url)? == asker.pages(&share.page)?
+    let is_within = asker.pages(&url)? == asker.shared_pages(share)?
         && share.from <= from.0
         && to.0 <= share.to
         && is_kept(&share.band, &band)

@@ -3,6 +3,8 @@
 //! The server never looks inside one, and serves it only as a download. Each is a record, and a site has one more
 //! record that lists them, so that its limits hold against parallel uploads.
 
+use std::collections::HashSet;
+
 use axum::Json;
 use axum::body::Body;
 use axum::http::{StatusCode, header};
@@ -183,12 +185,19 @@ impl Listed {
     }
 }
 
-/// The snapshots that a caller may see, oldest first. A share link sees those of its own page.
+/// The snapshots that a caller may see, oldest first. A share link sees those that can stand behind its own map: of
+/// its page, band and variant, taken by its last day or else the first one since.
 async fn visible(asker: &SiteCaller) -> Result<Vec<SnapshotInfo>> {
-    let pages = asker.pages(asker.share().map_or("*", |share| &share.page))?;
     let listed = list(&*asker.caller.api.store, &asker.site.key).await?;
     let mut snapshots = listed.into_iter().map(|listed| listed.describe(asker)).collect::<Result<Vec<_>>>()?;
-    snapshots.retain(|snapshot| pages.matches(&snapshot.page));
+    let Some(share) = asker.share() else { return Ok(snapshots) };
+    let (pages, mut has_backdrop) = (asker.shared_pages(share)?, HashSet::new());
+    snapshots.retain(|snapshot| {
+        pages.matches(&snapshot.page)
+            && share.band.is_none_or(|band| band == snapshot.band)
+            && share.variant.as_ref().is_none_or(|variant| snapshot.variant.is_empty() || snapshot.variant == *variant)
+            && has_backdrop.insert((snapshot.band, snapshot.variant.clone())) | (snapshot.day.0 <= share.to)
+    });
     Ok(snapshots)
 }
 

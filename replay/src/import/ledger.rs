@@ -30,6 +30,8 @@ pub struct Entry {
     pub beacons: u64,
     pub views: u64,
     pub clicks: u64,
+    /// When the first of those views began.
+    pub(super) earliest: Option<Timestamp>,
     /// Hashes of the options, and of the rows as they were understood.
     pub(super) options: u64,
     pub(super) digest: u64,
@@ -51,9 +53,14 @@ pub async fn imports(store: &dyn Store, site: &SiteKey) -> Result<Vec<Entry>> {
 }
 
 /// Adds an import to the site's rules as undone. Its rows leave the answers with the next generation.
-pub async fn undo(store: &dyn Store, site: &SiteKey, id: ImportId) -> Result<Entry> {
+/// That generation copies the days before `sealed` as they are, so an import with rows in them cannot be undone.
+pub async fn undo(store: &dyn Store, site: &SiteKey, id: ImportId, sealed: Option<Timestamp>) -> Result<Entry> {
     let entry = imports(store, site).await?.into_iter().find(|entry| entry.id == id);
     let entry = entry.ok_or_else(|| anyhow!("{} has no such import: --list shows those that it has", site.name()))?;
+    ensure!(
+        entry.earliest.zip(sealed).is_none_or(|(earliest, sealed)| earliest >= sealed),
+        "it has rows on days that the journal no longer holds whole, so they cannot be taken back"
+    );
     let exclude = |catalog: &mut Catalog| {
         let Site { intake, mut rules, .. } = catalog.site(site.name())?.clone();
         if !rules.undone_imports.contains(&id) {

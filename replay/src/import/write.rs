@@ -48,6 +48,7 @@ impl Importer {
             beacons: 0,
             views: 0,
             clicks: 0,
+            earliest: None,
             options: xxh3_64(&serde_json::to_vec(&self.mapping)?),
             digest: file.digest,
             progress: start.clone(),
@@ -96,6 +97,7 @@ impl Importer {
         while let Some(mut batch) = lease.during(batches.recv()).await? {
             let mut after = lease.entry.clone();
             after.beacons += batch.len() as u64;
+            after.earliest = batch.iter().map(|beacon| beacon.started).chain(after.earliest).min();
             after.views += batch.iter().filter(|beacon| beacon.seq == 0).count() as u64;
             after.clicks += batch.iter().flat_map(|beacon| &beacon.clicks).filter(|click| !click.late).count() as u64;
             batch.retain(|beacon| in_doubt.is_empty() || !strike_off(&mut in_doubt, beacon));

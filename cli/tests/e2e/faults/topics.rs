@@ -71,3 +71,31 @@ fn a_rewound_group_and_added_partitions_change_no_count() {
     send_views(&server, 0..80);
     server.wait_for_totals(SITE, 80, 80);
 }
+
+#[test]
+fn a_mistyped_topic_loses_and_doubles_nothing() {
+    let installation = with_site(Installation::cluster(BINARY));
+    let mut server = installation.serve(&[]);
+    send_views(&server, 0..20);
+    server.wait_for_totals(SITE, 20, 20);
+    let mistyped = |name: &str| {
+        let right = installation.command(&[name]);
+        let word = |word: &std::ffi::OsStr| {
+            word.to_string_lossy().replace(&installation.topic, &format!("{}x", installation.topic))
+        };
+        let output = std::process::Command::new(BINARY).args(right.get_args().map(word)).output().unwrap();
+        (output.status.success(), String::from_utf8(output.stderr).unwrap())
+    };
+    for name in ["replay", "verify", "resume"] {
+        let (succeeded, message) = mistyped(name);
+        assert!(!succeeded && message.contains("check --topic"), "{name}: {message}");
+    }
+
+    // With no processor running, nothing tells a mistyped topic from a replaced one.
+    assert!(server.terminate().success());
+    assert!(mistyped("resume").0);
+    installation.run(&["resume"]);
+    server.restart();
+    send_views(&server, 20..25);
+    server.wait_for_totals(SITE, 25, 25);
+}

@@ -1,6 +1,7 @@
 //! Share links and snapshots.
 
 use heatlog_model::{Beacon, Pattern, Rules};
+use heatlog_store::Catalog;
 use serde_json::{Value, json};
 
 use super::rig::{Client, Rig, click, column, of_site, view};
@@ -31,6 +32,8 @@ async fn a_share_link_shows_its_own_view_until_it_is_revoked() {
             assert_eq!(reader.ask(&format!("{route}?{beyond}")).await.refusal(), "403 forbidden", "{route}?{beyond}");
         }
     }
+    snapshot(&rig.admin, "/a", 390).await;
+    snapshot(&rig.admin, "/a&variant=B", 1440).await;
     assert_eq!(reader.ask("snapshots?url=*").await.ok()["snapshots"], json!([own]));
     assert_eq!(reader.ask(&format!("snapshots/{}", secret["id"].as_str().unwrap())).await.status, 404);
 
@@ -64,4 +67,20 @@ async fn a_snapshot_is_found_by_page_and_band_and_is_only_ever_a_download() {
     rig.admin.delete(&path).await.ok();
     assert_eq!(overlay.get(&path).await.status, 404);
     assert_eq!(rig.store.record_keys("site/shop.example/snapshot/").await.unwrap().len(), 2);
+}
+
+#[tokio::test]
+async fn a_group_does_not_widen_an_older_share_link() {
+    let rig = Rig::new().await;
+    let (reader, _) = rig.token_from(&rig.admin, &of_site("shares"), json!({"url": "/product/17"})).await;
+    reader.ask("clicks").await.ok();
+    let regroup = |catalog: &mut Catalog| {
+        let rules = Rules { groups: vec![Pattern("/product/*".into())], ..Rules::default() };
+        catalog.set_site("shop.example", Default::default(), rules)?;
+        catalog.rebuild(super::rig::now()).map(|id| catalog.switch_to(id))
+    };
+    rig.store.update(Catalog::KEY, regroup).await.unwrap();
+    for route in ["clicks", "snapshots"] {
+        assert_eq!(reader.ask(route).await.refusal(), "403 forbidden");
+    }
 }
