@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use heatlog_model::Band;
+use heatlog_testkit::{PATIENCE, wait_up_to};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -62,9 +63,12 @@ pub fn check_all(loaded: &Loaded, band: Band) -> Result<()> {
     Ok(())
 }
 
+/// A server that has just started may give partial answers, so this waits for a whole one.
 pub fn check_totals(client: &Client, wanted: Totals) -> Result<()> {
-    let summary = client.get(&format!("summary?{}", period(&(0..DAYS))))?.json()?;
-    ensure!(summary["meta"]["partial"] == false, "the summary is partial: {}", summary["meta"]);
+    let summary = wait_up_to(PATIENCE, "a summary that is not partial", || {
+        let summary = client.get(&format!("summary?{}", period(&(0..DAYS))))?.json()?;
+        Ok((summary["meta"]["partial"] == false).then_some(summary))
+    })?;
     let totals = Totals::deserialize(&summary)?;
     ensure!(totals == wanted, "heatlog has {totals:?}, and the workload {wanted:?}");
     Ok(())
