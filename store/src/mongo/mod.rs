@@ -213,6 +213,8 @@ async fn find<T: Send + 'static>(
     let collection = collection.clone();
     // The default first batch of 101 would cost most reads a second round trip.
     options.batch_size = Some(100_000);
+    // The server gives up when the caller does, so that retries do not pile up on it.
+    options.max_time = Some(READ_PATIENCE);
     let read_all = async move {
         let mut cursor = collection.find(filter).with_options(options).await?;
         let mut found = Vec::new();
