@@ -1,5 +1,5 @@
 // From keys back to elements. One walk over a document, open shadow roots included, answers any number of keys.
-import { childKey, kindOf, ownKey } from "./key.ts";
+import { childKey, kindOf, MOST_SIBLINGS, ownKey } from "./key.ts";
 
 /** The elements that have a key now. Only a `data-heatlog-name` that a page repeats gives more than one. */
 export type FindElements = (key: string) => Element[];
@@ -27,7 +27,8 @@ export function indexElements(page: Document): FindElements {
       const kind = kindOf(element);
       const position = (seen.get(kind) ?? 0) + 1;
       seen.set(kind, position);
-      const key = ownKey(element, () => scope) ?? childKey(prefix, kind, position);
+      const key =
+        ownKey(element, () => scope) ?? childKey(prefix, kind, position > MOST_SIBLINGS ? position + 1 : position);
       const sharing = byKey.get(key);
       if (sharing) sharing.push(element);
       else byKey.set(key, [element]);

@@ -9,6 +9,9 @@
 /** Keeps a key under the server's limit of 256 bytes, even when it starts with a name in a three-byte script. */
 const LONGEST_PATH = 120;
 
+/** Counting further would hold up a click. Later siblings share the next position, which finds no element. */
+export const MOST_SIBLINGS = 2000;
+
 /**
  * Signs of a generated name: a digit or symbol, a CSS module's or a known library's mark, or letters that no one could
  * pronounce. Refusing a hand-written name costs little, since the key then goes by position.
@@ -60,7 +63,8 @@ export const keyOf = (element: Element): string => {
   const kind = kindOf(element);
   const { localName, className } = element;
   let position = 1;
-  for (let sibling = element.previousElementSibling; sibling; sibling = sibling.previousElementSibling) {
+  let sibling = element.previousElementSibling;
+  for (; sibling && position <= MOST_SIBLINGS; sibling = sibling.previousElementSibling) {
     // The middle test only saves time, in a list of thousands of like rows.
     if (sibling.localName === localName && (sibling.className === className || kindOf(sibling) === kind)) position++;
   }

@@ -124,7 +124,11 @@ test("banners and modals can be hidden, and a click in a closed menu is listed a
   await frame.evaluate(() => scrollTo(0, 0));
 
   await page.getByLabel("Use page").check();
-  await frame.locator("summary").press("Enter");
+  // Until the frame hears of the choice, it still takes presses for inspecting.
+  await waitFor("the menu to open", async () => {
+    await frame.locator("summary").press("Enter");
+    return frame.locator("#inside").isVisible();
+  });
   await bench.tally("3 placed · 0 hidden · 1 unmatched");
   await waitForHeat(frame, "#inside");
   await frame.locator("#inside").press("Enter");

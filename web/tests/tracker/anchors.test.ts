@@ -227,3 +227,22 @@ test("every click is placed, hidden or unmatched", async (t) => {
   }, Object.keys(expected));
   assert.deepEqual(result, [expected, 31, 50, 20, { x: 640, y: 50, count: 1, fixed: false }]);
 });
+
+test("a click past the 2,000th sibling is unmatched, and never drawn on another row", async (t) => {
+  const { page, clicks } = await visit(t, `<main>${"<p>A row</p>".repeat(2100)}</main>`);
+  for (const row of [1999, 2050]) await page.locator("p").nth(row).click();
+  const keys = (await clicks()).map(({ el }) => el ?? "");
+  assert.deepEqual(keys, ["main>p:2000", "main>p:2001"]);
+  await injectShared(page);
+  const { placed, unmatched } = await page.evaluate(
+    (keys) =>
+      shared.placeClicks(document, {
+        elements: keys.map((key) => ({ key, cells: [[8, 8, 1]] })),
+        loose: [],
+        fixed: [],
+        referenceWidth: 1440,
+      }),
+    keys,
+  );
+  assert.deepEqual([placed, unmatched], [1, 1]);
+});
