@@ -6,8 +6,10 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use futures_util::future::join_all;
-use heatlog_model::Partition;
-use heatlog_store::{Catalog, Checkpoint, GenerationId, Health, Owners, Question, Report, Store, Versioned, Watched};
+use heatlog_model::{FOLD_VERSION, Partition};
+use heatlog_store::{
+    Catalog, Checkpoint, Generation, GenerationId, Health, Owners, Question, Report, Store, Versioned, Watched,
+};
 use parking_lot::Mutex;
 
 use crate::{Channel, Tenures, reports};
@@ -15,6 +17,9 @@ use crate::{Channel, Tenures, reports};
 /// How long a frozen owner can hold up an answer. A wildcard is more work for one that is well.
 const PATIENCE: Duration = Duration::from_secs(1);
 const WILDCARD_PATIENCE: Duration = Duration::from_secs(4);
+/// A partition that moves between owners that are well is back within this time, so a query waits for it.
+const HANDOVER_PATIENCE: Duration = Duration::from_millis(2500);
+const HANDING_OVER: &str = "it is handing the partition over";
 
 type Checkpoints = Arc<BTreeMap<Partition, Versioned<Checkpoint>>>;
 
@@ -75,7 +80,7 @@ impl Directory {
         let new = addresses.into_iter().filter(|address| !address.is_empty() && !search.asked.contains_key(*address));
         let calls: Vec<_> = new.map(|address| async move { (address, self.call(address, question).await) }).collect();
         for (address, reply) in join_all(calls).await {
-            let cause = reply.as_ref().err().map_or("it is handing the partition over", String::as_str);
+            let cause = reply.as_ref().err().map_or(HANDING_OVER, String::as_str);
             search.asked.insert(address.clone(), cause.to_owned());
             for report in reply.unwrap_or_default() {
                 // Two processes may both believe that they own a partition. The one that has read further is right.
@@ -98,10 +103,20 @@ impl Directory {
 #[async_trait]
 impl Owners for Directory {
     async fn ask(&self, question: &Question) -> Vec<Report> {
+        let (began, mut wait_until) = (Instant::now(), self.grace_until);
         loop {
             let reports = self.ask_once(question).await;
+            let is_moving =
+                |report: &Report| matches!(&report.health, Health::Absent(cause) if cause.ends_with(HANDING_OVER));
+            // Nobody will take up a generation of another fold.
+            let is_ours = |generation: &Generation| generation.fold_version == FOLD_VERSION;
+            if reports.iter().any(is_moving)
+                && self.catalog.current().generation(question.generation).is_some_and(is_ours)
+            {
+                wait_until = wait_until.max(began + HANDOVER_PATIENCE);
+            }
             let is_starting = |report: &Report| matches!(report.health, Health::CatchingUp | Health::Absent(_));
-            if question.selection.is_none() || Instant::now() >= self.grace_until || !reports.iter().any(is_starting) {
+            if question.selection.is_none() || Instant::now() >= wait_until || !reports.iter().any(is_starting) {
                 return reports;
             }
             tokio::time::sleep(Duration::from_millis(20)).await;
