@@ -101,13 +101,17 @@ impl Installation {
 
     /// Fails unless the store holds all of the journal.
     pub fn ensure_flushed(&self) -> Result<()> {
-        let status: Value = serde_json::from_str(&self.run(&["status", "--json"])?)?;
+        let status = self.status()?;
         let generations = status["generations"].as_array().into_iter().flatten();
         let served = generations.filter(|generation| generation["served"] == true);
         let partitions: Vec<&Value> = served.filter_map(|served| served["partitions"].as_array()).flatten().collect();
         let is_flushed = |partition: &&Value| partition["end"].is_u64() && partition["flushed"] == partition["end"];
         ensure!(!partitions.is_empty() && partitions.iter().all(is_flushed), "not everything is stored: {status:#}");
         Ok(())
+    }
+
+    pub fn status(&self) -> Result<Value> {
+        Ok(serde_json::from_str(&self.run(&["status", "--json"])?)?)
     }
 
     /// The bytes on disk of the store, with the database's own indexes and free pages.

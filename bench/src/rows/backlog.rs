@@ -72,7 +72,8 @@ fn fold(loaded: &Loaded) -> Result<Run> {
     loop {
         let asked = Instant::now();
         let folded = server.metric("heatlog_folded_total");
-        if folded >= loaded.truth.beacons as f64 {
+        // A rebalance folds some records twice, so the counter alone may get there early.
+        if folded >= loaded.truth.beacons as f64 && loaded.installation.status()?["lag_records"] == 0 {
             break;
         }
         began = if folded == 0.0 { asked } else { began };
