@@ -52,7 +52,7 @@ pub struct Arguments {
     #[arg(long, env = "HEATLOG_FLUSH_INTERVAL", value_name = "TIME", default_value = "2m", value_parser = duration)]
     flush_interval: Duration,
     /// The memory for unflushed deltas, in MB. Five times as much is used while a backlog is folded
-    #[arg(long, env = "HEATLOG_MEMORY", value_name = "MB", default_value_t = 64, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, env = "HEATLOG_MEMORY", value_name = "MB", default_value_t = 56, value_parser = clap::value_parser!(u32).range(1..))]
     memory: u32,
     /// The memory for cached indexes, in MB
     #[arg(long, env = "HEATLOG_CACHE", value_name = "MB", default_value_t = 48)]

@@ -31,7 +31,7 @@ fn stays_within_bounds(installation: fn(String) -> Installation) {
     let installation = installation(std::env::var("HEATLOG_BIN").unwrap_or(env!("CARGO_BIN_EXE_heatlog").to_owned()));
     installation.run(&["site", "add", SITE]);
     // The budget shrinks with the traffic, so that a small run also flushes for want of memory.
-    let mut server = installation.serve(&["--memory", &(count * 64 / 1_000_000).clamp(1, 64).to_string()]);
+    let mut server = installation.serve(&["--memory", &(count * 56 / 1_000_000).clamp(1, 56).to_string()]);
 
     send(&server, count / 50, |array| {
         (0..50).map(|place| beacon(SITE, &format!("/p/{array}/{place}"), "1", 1)).collect()

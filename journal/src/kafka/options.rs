@@ -32,9 +32,10 @@ const CONSUMER: Settings = &[
     ("max.poll.interval.ms", "60000"),
     // Under load, records gather for at most this long, which spares the broker a fetch for each small batch.
     ("fetch.wait.max.ms", "50"),
-    ("fetch.min.bytes", "262144"),
-    ("fetch.max.bytes", "2097152"),
-    ("max.partition.fetch.bytes", "524288"),
+    ("fetch.min.bytes", "65536"),
+    // These count compressed bytes, and a fetch is held unpacked at many times that.
+    ("fetch.max.bytes", "1048576"),
+    ("max.partition.fetch.bytes", "131072"),
     ("fetch.queue.backoff.ms", "2"),
     ("fetch.error.backoff.ms", "100"),
     ("queued.max.messages.kbytes", "8192"),
