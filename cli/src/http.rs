@@ -11,6 +11,7 @@ use axum::Router;
 use axum::extract::ConnectInfo;
 use axum::response::Response;
 use heatlog_ingest::Ingest;
+use heatlog_model::Network;
 use hyper::Request;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
@@ -99,15 +100,15 @@ async fn converse(
 #[derive(Default)]
 struct Census {
     total: usize,
-    by_address: HashMap<IpAddr, usize>,
+    by_address: HashMap<Network, usize>,
 }
 
 /// One open connection's place in the census.
-struct Place(Arc<Mutex<Census>>, IpAddr);
+struct Place(Arc<Mutex<Census>>, Network);
 
 impl Place {
     fn take(shared: &Arc<Mutex<Census>>, address: IpAddr) -> Option<Place> {
-        let mut census = shared.lock();
+        let (mut census, address) = (shared.lock(), Network::of(address));
         let own = census.by_address.get(&address).copied().unwrap_or(0);
         if census.total >= MAX_CONNECTIONS || census.total >= CROWDED && own >= FAIR_SHARE {
             return None;
@@ -133,10 +134,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn one_address_cannot_take_the_last_places() {
+    fn one_subscriber_cannot_take_the_last_places() {
         let census = Arc::default();
-        let (greedy, other) = (IpAddr::from([127, 0, 0, 2]), IpAddr::from([127, 0, 0, 3]));
-        let held: Vec<Place> = std::iter::from_fn(|| Place::take(&census, greedy)).collect();
+        let (greedy, other) = (|host| IpAddr::from([0x2001, 0xdb8, 0, 1, 0, 0, 0, host]), IpAddr::from([127, 0, 0, 3]));
+        let held: Vec<Place> = (0..).map_while(|host| Place::take(&census, greedy(host))).collect();
         assert_eq!(held.len(), CROWDED);
         assert!(Place::take(&census, other).is_some());
         drop(held);

@@ -1,24 +1,16 @@
 //! An open store and journal, as every command that needs both sees them, with or without a server beside it.
 
-use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use heatlog_journal::{Extent, FileJournal, Journal, JournalError};
-use heatlog_model::FOLD_VERSION;
-use heatlog_processor::{Channel, Directory, Lag, Processor, ProcessorOptions, Tenures, now, survey};
+use heatlog_processor::{Channel, Directory, Tenures};
 use heatlog_replay::{Archive, ArchivedJournal, History, Shelf};
-use heatlog_store::{Catalog, GenerationId, Health, Store, Watched};
-use tokio_util::sync::CancellationToken;
+use heatlog_store::{Catalog, Store, Watched, now};
 
+use crate::Common;
 use crate::relay::RelayedJournal;
-use crate::{Common, http};
-
-const CATALOG_INTERVAL: Duration = Duration::from_millis(500);
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
-/// How long a command waits for somebody to take a partition.
-const SERVER_PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Company {
@@ -89,104 +81,6 @@ impl Installation {
             journal: journal.clone(),
             catalog: catalog.clone(),
             owners: Arc::new(self.owners()),
-        }
-    }
-
-    /// Returns once everything that the journal holds now can be queried, folding it here if nobody else does.
-    pub async fn settle(&self) -> Result<()> {
-        let extent = self.journal.extent().await?;
-        let patience = if self.company == Company::BesideServer { SERVER_PATIENCE } else { Duration::ZERO };
-        while let Some(generation) = self.catch_up(&extent, patience).await? {
-            ensure!(
-                self.company != Company::BesideServer,
-                "the process that held the data folder is not folding it: run this command again"
-            );
-            let is_foldable =
-                self.catalog.current().generation(generation).is_none_or(|it| it.fold_version == FOLD_VERSION);
-            ensure!(
-                is_foldable,
-                "the served indexes are of another fold version: `heatlog replay` makes the new rows visible"
-            );
-            let options = ProcessorOptions { only: Some(generation), ..ProcessorOptions::default() };
-            if self.lending_workers(options, self.catch_up(&extent, SERVER_PATIENCE)).await?.is_none() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// Waits until the served generation, whichever that is by then, has folded all of `extent`.
-    /// If a partition with records left has had no owner for `patience`, it gives that generation instead.
-    pub async fn catch_up(&self, extent: &Extent, patience: Duration) -> Result<Option<GenerationId>> {
-        let (owners, mut attended) = (self.owners(), Instant::now());
-        loop {
-            let served = self.catalog.refresh().await?.served;
-            let mut lags = survey(&owners, served, extent, now()).await;
-            if let Some(Lag { partition, health: Health::Halted(cause), .. }) =
-                lags.iter().find(|lag| matches!(lag.health, Health::Halted(_)))
-            {
-                bail!("partition {partition} has stopped: {cause}. `heatlog resume` goes on and keeps the history");
-            }
-            lags.retain(|lag| lag.records > 0);
-            if lags.is_empty() {
-                return Ok(None);
-            }
-            if !lags.iter().any(|lag| matches!(lag.health, Health::Absent(_))) {
-                attended = Instant::now();
-            } else if attended.elapsed() >= patience {
-                return Ok(Some(served));
-            }
-            tokio::time::sleep(PROGRESS_INTERVAL).await;
-        }
-    }
-
-    /// Runs workers in this process while `work` runs, and flushes them before returning.
-    /// Beside an embedded server it only runs `work`, since the server's own workers do the folding.
-    pub async fn lending_workers<T>(
-        &self,
-        options: ProcessorOptions,
-        work: impl Future<Output = Result<T>>,
-    ) -> Result<T> {
-        if self.company == Company::BesideServer {
-            return work.await;
-        }
-        let finish = CancellationToken::new();
-        let work = async {
-            let _finish_afterwards = finish.drop_guard_ref();
-            Ok(work.await)
-        };
-        tokio::select! {
-            both = async { tokio::try_join!(work, self.run_workers(options, finish.clone())) } => both?.0,
-            never = self.follow_catalog(|_| ()) => match never {},
-        }
-    }
-
-    /// Folds, and answers other processes, until `finish` is cancelled and everything is flushed.
-    pub async fn run_workers(&self, options: ProcessorOptions, finish: CancellationToken) -> Result<()> {
-        let (listener, address) = self.common.peering.bind(self.common.storage.kafka.as_deref()).await?;
-        let mut routes = self.tenures.router(&self.channel());
-        if self.company == Company::Alone {
-            routes = routes.merge(crate::relay::router(self.journal.clone(), &self.channel()));
-        }
-        let options = ProcessorOptions { address, ..options };
-        let processor = Processor::new(
-            self.store.clone(),
-            self.journal.clone(),
-            self.catalog.clone(),
-            self.tenures.clone(),
-            options,
-        );
-        tokio::select! {
-            outcome = processor.run(finish) => Ok(outcome?),
-            () = http::serve(listener, http::Routes::only(routes), CancellationToken::new()) => bail!("the internal listener ended"),
-        }
-    }
-
-    /// Keeps this process's copy of the catalog fresh, and tells `reached` each time whether the store answered.
-    pub async fn follow_catalog(&self, mut reached: impl FnMut(bool)) -> Infallible {
-        loop {
-            tokio::time::sleep(CATALOG_INTERVAL).await;
-            reached(self.catalog.refresh().await.is_ok());
         }
     }
 

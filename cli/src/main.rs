@@ -8,6 +8,7 @@ mod peering;
 mod relay;
 mod serve;
 mod storage;
+mod workers;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -99,8 +100,14 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    let cli = Cli::parse();
+    // Huge pages speed up a replay, and cost a busy server a quarter more memory.
+    #[cfg(target_os = "linux")]
+    if matches!(cli.command, Command::Serve(_)) {
+        rustix::thread::disable_transparent_huge_pages(true).ok();
+    }
     let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
-        let outcome = runtime.block_on(run(Cli::parse()));
+        let outcome = runtime.block_on(run(cli));
         // A call that is stuck on a dead broker or disk must not keep the process alive.
         runtime.shutdown_background();
         outcome

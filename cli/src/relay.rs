@@ -12,9 +12,7 @@ use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::routing::post;
-use heatlog_journal::{
-    Batch, Extent, FileJournal, Journal, JournalError, Reader, Result, Row, SegmentReader, SegmentWriter,
-};
+use heatlog_journal::{Extent, FileJournal, Journal, JournalError, Reader, Result, Row, SegmentReader, SegmentWriter};
 use heatlog_model::{Beacon, Offset, Partition};
 use heatlog_processor::Channel;
 use heatlog_store::{Catalog, Checkpoint, Stage, Store};
@@ -65,8 +63,8 @@ impl Journal for RelayedJournal {
         self.files.extent().await
     }
 
-    fn join(&self, group: &str, member: usize, members: usize) -> Result<Box<dyn Reader>> {
-        self.files.join(group, member, members)
+    fn join(&self, group: &str, readers: usize) -> Result<Vec<Box<dyn Reader>>> {
+        self.files.join(group, readers)
     }
 
     fn reader(&self) -> Result<Box<dyn Reader>> {
@@ -97,10 +95,7 @@ pub fn router(journal: Arc<dyn Journal>, channel: &Channel) -> Router {
 async fn append_segment(journal: &dyn Journal, segment: Bytes) -> anyhow::Result<()> {
     let (mut segment, mut beacons) = (SegmentReader::new(Cursor::new(segment))?, Vec::new());
     while let Some(block) = segment.next_block()? {
-        block.read(&mut |_, record| {
-            beacons.push(record.map(Beacon::to_static).map_err(|garbage| anyhow::anyhow!(garbage.reason)))
-        });
+        beacons.extend(block.beacons().map_err(anyhow::Error::msg)?);
     }
-    let beacons = beacons.into_iter().collect::<anyhow::Result<Vec<_>>>()?;
     Ok(journal.append(&beacons, journal.extent().await?.partitions.len() as u32).await?)
 }

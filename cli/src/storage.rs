@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use heatlog_journal::{FileJournal, Journal, JournalError, KafkaJournal, KafkaOptions};
-use heatlog_processor::now;
-use heatlog_store::{Catalog, MongoStore, SqliteStore, Store, Watched};
+use heatlog_store::{Catalog, MongoStore, SqliteStore, Store, Watched, now};
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Storage")]
@@ -61,6 +60,9 @@ impl Storage {
         );
         if let Some(uri) = &self.mongo {
             return Ok(Arc::new(MongoStore::connect(uri).await?));
+        }
+        if !self.store_file().exists() {
+            tracing::info!(folder = %self.data.display(), "creating a new installation");
         }
         let created = DirBuilder::new().recursive(true).mode(0o700).create(&self.data);
         created.with_context(|| format!("cannot create the data folder {}", self.data.display()))?;

@@ -54,7 +54,7 @@ impl Journal for Checking {
         unreachable!("ingest only appends")
     }
 
-    fn join(&self, _: &str, _: usize, _: usize) -> Result<Box<dyn Reader>> {
+    fn join(&self, _: &str, _: usize) -> Result<Vec<Box<dyn Reader>>> {
         unreachable!("ingest only appends")
     }
 

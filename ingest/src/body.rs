@@ -15,11 +15,12 @@ use crate::refusal::Refusal;
 const MAX_BODY_BYTES: usize = 64 << 10;
 const TOO_LARGE: Refusal = Refusal::Bad(BadBeacon::TooLarge { what: "the body", limit: MAX_BODY_BYTES, unit: "bytes" });
 
-/// Only a body that comes in pieces is copied and draws on `unfinished`, so slow senders cannot crowd out others.
+/// Only a body that comes in pieces is copied and draws on its sender's share of `unfinished`, so slow senders
+/// cannot crowd out others.
 pub(crate) async fn read(
     body: impl HttpBody<Data = Bytes>,
     deadline: Duration,
-    unfinished: &Budget,
+    unfinished: (&Budget, &Share),
 ) -> Result<Bytes, Refusal> {
     if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
         return Err(TOO_LARGE);
@@ -27,10 +28,9 @@ pub(crate) async fn read(
     tokio::time::timeout(deadline, collect(body, unfinished)).await.unwrap_or(Err(Refusal::TooSlow))
 }
 
-async fn collect(body: impl HttpBody<Data = Bytes>, unfinished: &Budget) -> Result<Bytes, Refusal> {
+async fn collect(body: impl HttpBody<Data = Bytes>, (budget, share): (&Budget, &Share)) -> Result<Bytes, Refusal> {
     let mut body = pin!(body);
-    let (share, mut _claim) = (Share::default(), None);
-    let mut pieces = Vec::new();
+    let (mut pieces, mut _claim) = (Vec::new(), None);
     loop {
         let Some(frame) = body.frame().await.map(Result::ok) else { return Ok(pieces.into()) };
         let frame = frame.ok_or_else(|| Refusal::Malformed("it was cut short".to_owned()))?;
@@ -42,6 +42,6 @@ async fn collect(body: impl HttpBody<Data = Bytes>, unfinished: &Budget) -> Resu
             return Ok(piece);
         }
         pieces.extend_from_slice(&piece);
-        _claim = Some(unfinished.claim(&share, pieces.capacity()).ok_or(Refusal::Overloaded)?);
+        _claim = Some(budget.claim(share, pieces.capacity()).ok_or(Refusal::Overloaded)?);
     }
 }

@@ -3,8 +3,12 @@
 //! A holder may have no more than is still free. One busy site thus gets half of the budget, two get a third each,
 //! and there is always room for a quiet one. Nobody is refused while the journal keeps up.
 
+use std::hash::BuildHasher;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+
+use foldhash::fast::RandomState;
+use heatlog_model::Network;
 
 pub(crate) struct Budget {
     bytes: usize,
@@ -14,6 +18,22 @@ pub(crate) struct Budget {
 /// What one holder has of a budget.
 #[derive(Default)]
 pub(crate) struct Share(AtomicUsize);
+
+/// The shares of any number of senders. Two may have the same one by chance.
+pub(crate) struct Shares {
+    shares: [Share; 256],
+    salt: RandomState,
+}
+
+impl Shares {
+    pub(crate) fn new() -> Shares {
+        Shares { shares: std::array::from_fn(|_| Share::default()), salt: RandomState::default() }
+    }
+
+    pub(crate) fn of(&self, sender: Network) -> &Share {
+        &self.shares[self.salt.hash_one(sender) as usize % self.shares.len()]
+    }
+}
 
 /// Gives its bytes back when it is dropped.
 pub(crate) struct Claim<'a> {

@@ -11,6 +11,7 @@ use std::num::NonZeroU32;
 
 use axum::http::HeaderMap;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use heatlog_model::Network;
 
 const VISITORS_PER_PROXY: NonZeroU32 = NonZeroU32::new(50).unwrap();
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(10).unwrap();
@@ -41,11 +42,11 @@ impl Clients {
     pub(crate) fn admit(&self, peer: IpAddr, headers: &HeaderMap, cost: usize) -> bool {
         let lists = headers.get_all("x-forwarded-for").into_iter().rev().filter_map(|list| list.to_str().ok());
         let forwarded = lists.flat_map(|list| list.rsplit(',')).filter_map(parse_hop);
-        let mut hops = std::iter::once(peer).chain(forwarded).map(|hop| hop.to_canonical()).skip_while(is_private);
-        let Some(sender) = hops.next().map(network) else { return true };
-        let visitor = hops.last().map(network);
+        let mut hops = std::iter::once(peer).chain(forwarded).skip_while(Network::is_private);
+        let Some(sender) = hops.next().map(Network::of) else { return true };
+        let visitor = hops.last().map(Network::of);
         let cost = NonZeroU32::new(cost as u32).unwrap_or(NonZeroU32::MIN).min(self.burst);
-        let take = |limiter: &DefaultKeyedRateLimiter<u32>, visitor: Option<u128>| {
+        let take = |limiter: &DefaultKeyedRateLimiter<u32>, visitor: Option<Network>| {
             let slot = (self.salt.hash_one((sender, visitor)) % SLOTS) as u32;
             matches!(limiter.check_key_n(&slot, cost), Ok(Ok(())))
         };
@@ -65,22 +66,4 @@ impl Clients {
 fn parse_hop(hop: &str) -> Option<IpAddr> {
     let hop = hop.trim();
     hop.parse().or_else(|_| hop.parse().map(|address: SocketAddr| address.ip())).ok()
-}
-
-fn is_private(address: &IpAddr) -> bool {
-    match address {
-        IpAddr::V4(address) => {
-            let is_shared_space = matches!(address.octets(), [100, 64..128, ..]);
-            address.is_loopback() || address.is_private() || address.is_link_local() || is_shared_space
-        }
-        IpAddr::V6(address) => address.is_loopback() || address.is_unique_local() || address.is_unicast_link_local(),
-    }
-}
-
-/// One IPv6 subscriber has at least a /64.
-fn network(address: IpAddr) -> u128 {
-    match address {
-        IpAddr::V4(address) => address.to_bits().into(),
-        IpAddr::V6(address) => address.to_bits() >> 64 << 64,
-    }
 }

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 use std::num::NonZeroU32;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use axum::body::{Body, HttpBody};
 use axum::http::header::{self, HeaderMap, HeaderValue};
@@ -11,11 +11,11 @@ use axum::http::{Method, Request, Response, StatusCode};
 use bytes::Bytes;
 use heatlog_journal::{Journal, JournalError};
 use heatlog_model::wire::{self, BadBeacon};
-use heatlog_model::{Beacon, Timestamp};
-use heatlog_store::{Catalog, Store, Watched};
+use heatlog_model::{Beacon, Network, Timestamp};
+use heatlog_store::{Catalog, Store, Watched, now};
 use parking_lot::Mutex;
 
-use crate::budget::Budget;
+use crate::budget::{Budget, Shares};
 use crate::clients::Clients;
 use crate::refusal::Refusal;
 use crate::sites::{Site, Sites, Table};
@@ -51,6 +51,7 @@ pub struct Ingest {
     clients: Option<Clients>,
     body_deadline: Duration,
     unfinished: Budget,
+    senders: Shares,
     in_flight: Budget,
     tally: Tally,
     /// The latest since the chores last logged one, so that an outage does not log once per beacon.
@@ -72,6 +73,7 @@ impl Ingest {
             clients: NonZeroU32::new(options.client_rate).map(Clients::new),
             body_deadline: options.body_deadline,
             unfinished: Budget::new(UNFINISHED_BODY_BYTES),
+            senders: Shares::new(),
             in_flight: Budget::new(options.in_flight_bytes),
             tally: Tally::new(),
             journal_error: Mutex::default(),
@@ -111,14 +113,15 @@ impl Ingest {
 
     async fn take(&self, headers: &HeaderMap, body: impl HttpBody<Data = Bytes>, peer: IpAddr) -> Result<(), Refusal> {
         let count_unread = |refusal| self.count(refusal, headers, &[]);
-        let body = body::read(body, self.body_deadline, &self.unfinished).await.map_err(count_unread)?;
+        let unfinished = (&self.unfinished, self.senders.of(Network::of(peer)));
+        let body = body::read(body, self.body_deadline, unfinished).await.map_err(count_unread)?;
         let sent = json::parse(&body);
         let cost = sent.as_ref().map_or(1, Vec::len) + body.len() / 1024;
         if self.clients.as_ref().is_some_and(|clients| !clients.admit(peer, headers, cost)) {
             return Err(self.count(Refusal::RateLimited, headers, sent.as_deref().unwrap_or_default()));
         }
         let sent = sent.map_err(count_unread)?;
-        let received = Timestamp::from(SystemTime::now());
+        let received = now();
         let mut outcome = self.admit(&self.sites.table(), headers, &sent, body.len(), received).await;
         if let Err(Refusal::UnknownSite(_) | Refusal::Bad(BadBeacon::WrongHost(_))) = outcome {
             // Boxed, so that the rare path does not enlarge every request's future.
@@ -142,7 +145,7 @@ impl Ingest {
         let site_of = |beacon: &wire::Beacon<'_>| -> Result<&Site, Refusal> {
             table.named(&beacon.site.0).ok_or_else(|| Refusal::UnknownSite(beacon.site.0.to_string()))
         };
-        // An array may mix sites. Its first one stands for it in the shares and volumes.
+        // An array may mix sites. Its first one stands for it while it waits.
         let Some(site) = sent.first().map(site_of).transpose()? else { return Ok(()) };
         let mut beacons = Vec::with_capacity(sent.len());
         for beacon in sent {
@@ -160,7 +163,9 @@ impl Ingest {
                 return Err(Refusal::Unavailable);
             }
         }
-        self.tally.accept(site, beacons.len(), bytes);
+        for of_one_site in sent.chunk_by(|one, next| one.site.0 == next.site.0) {
+            self.tally.accept(site_of(&of_one_site[0])?, of_one_site.len(), bytes * of_one_site.len() / sent.len());
+        }
         Ok(())
     }
 

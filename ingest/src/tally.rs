@@ -1,7 +1,7 @@
 //! Counts what became of every beacon: in metrics, which name no site, and per site in the store, for the dashboard.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use foldhash::HashMap;
 use heatlog_model::SiteKey;
@@ -79,12 +79,14 @@ impl Tally {
     /// its host, which is how a misspelt site name shows up where its owner looks.
     pub(crate) async fn save(&self, store: &dyn Store, table: &Table) {
         let mut by_site = HashMap::<_, Vec<_>>::default();
-        let last = SystemTime::now().into();
+        let last = heatlog_store::now();
         let unsaved = std::mem::take(&mut *self.unsaved.lock());
         for ((Origin { site, host }, reason), count) in unsaved {
             let owner = || table.all().find(|site| site.scrubber.accepts_host(&host)).map(|site| site.key.clone());
             let site = site.filter(|site| !table.catalog.removed.contains(site)).or_else(owner);
-            by_site.entry(site).or_default().push((host, reason, count));
+            if let Some(site) = site {
+                by_site.entry(site).or_default().push((host, reason, count));
+            }
         }
         let mut is_store_away = false;
         for (site, entries) in by_site {
@@ -94,9 +96,9 @@ impl Tally {
                 }
                 Ok::<_, StoreError>(())
             };
-            is_store_away = is_store_away || store.update(&Refusals::key(site.as_ref()), add).await.is_err();
+            is_store_away = is_store_away || store.update(&Refusals::key(&site), add).await.is_err();
             for (host, reason, count) in entries.into_iter().filter(|_| is_store_away) {
-                self.hold(Origin { site: site.clone(), host }, reason, count);
+                self.hold(Origin { site: Some(site.clone()), host }, reason, count);
             }
         }
     }

@@ -53,9 +53,8 @@ pub trait Journal: Send + Sync {
 
     async fn extent(&self) -> Result<Extent>;
 
-    /// A reader that shares the partitions with the other members of `group`, in this process and others.
-    /// It is number `member` of the `members` that this process runs.
-    fn join(&self, group: &str, member: usize, members: usize) -> Result<Box<dyn Reader>>;
+    /// This many readers, which share the partitions with each other and with the members of `group` in other processes.
+    fn join(&self, group: &str, readers: usize) -> Result<Vec<Box<dyn Reader>>>;
 
     /// A reader of its own. It is never assigned anything, and reads the partitions that it is started on.
     fn reader(&self) -> Result<Box<dyn Reader>>;

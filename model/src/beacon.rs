@@ -8,6 +8,7 @@ use std::num::ParseIntError;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use crate::{Source, Timestamp};
 
@@ -47,6 +48,12 @@ pub struct Beacon<'a> {
 }
 
 impl Beacon<'_> {
+    /// A hash of the site and the URL.
+    #[inline]
+    pub(crate) fn address(&self) -> u128 {
+        xxh3_128_with_seed(self.url.as_bytes(), xxh3_64(self.site.as_bytes()))
+    }
+
     /// A copy that borrows nothing.
     pub fn to_static(&self) -> Beacon<'static> {
         let owned = |text: &str| Cow::Owned(text.to_owned());

@@ -1,19 +1,24 @@
 //! The counts of a stretch of the journal that no stored index holds yet, by page and month.
 //!
-//! Each page-month is a list of facts that is folded into a packed index whenever it has grown long, so memory
-//! follows the number of distinct counters on a busy page and the number of events on a quiet one.
+//! Each page-month is a list of facts, which is packed into an index when it has grown very long or is asked for.
+//! New facts first gather in one queue. Handing them out in a tight loop lets the processor wait for many lists at
+//! once, where a fold that appended directly would stall on each.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::delta::{Delta, Packed};
 use crate::fact::Fact;
-use crate::index::{Index, Layers, MAX_NAME_BYTES};
+use crate::index::{Group, Index, Layer, Layers, MAX_NAME_BYTES, OTHER};
+use crate::notes::Totals;
 use crate::{Month, PageKey, Pattern, SiteKey};
 
-const FEWEST_FACTS_TO_PACK: usize = 8192;
-const MOST_FACTS_UNPACKED: usize = 1 << 18;
+const MOST_FACTS_QUEUED: usize = 8192;
+/// This keeps queued totals within 32 bits.
+const MOST_BEACONS_QUEUED: usize = 4096;
+const MOST_FACTS_UNPACKED: usize = 1 << 20;
 /// A query packs a page's facts first if there are more, so that asking again is cheap.
 const MOST_FACTS_TO_ANSWER_FROM: usize = 512;
 /// A fact numbers its variant in one byte.
@@ -55,41 +60,8 @@ impl Selection {
 }
 
 /// A page-month's place in its [`Deltas`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct DeltaId(u32);
-
-#[derive(Default)]
-struct Delta {
-    facts: Vec<Fact>,
-    rest: Box<Packed>,
-}
-
-/// The part of a delta that the fold seldom touches. It is boxed so that the lists of facts lie close together.
-#[derive(Default)]
-struct Packed {
-    index: Index,
-    /// The labels of the facts' variants 1, 2 and so on. Variant 0 has no label.
-    variants: Vec<Box<str>>,
-}
-
-impl Delta {
-    fn index(&self, layers: Layers, elements: &[Arc<str>]) -> Index {
-        let mut entries = Vec::with_capacity(self.facts.len() * if layers == Layers::TOTALS { 1 } else { 4 });
-        self.facts.iter().for_each(|fact| fact.expand(layers, &mut entries));
-        let variant = |id: u32| id.checked_sub(1).map_or("", |place| &*self.rest.variants[place as usize]);
-        let mut index = Index::build(entries, variant, |id| &elements[id as usize]);
-        index.bound();
-        match layers {
-            Layers::ALL => index.merge(&self.rest.index),
-            _ => index.merge(&self.rest.index.only(layers)),
-        }
-        index
-    }
-
-    fn size(&self) -> usize {
-        self.facts.capacity() * size_of::<Fact>() + self.rest.index.size()
-    }
-}
 
 #[derive(Default)]
 pub struct Deltas {
@@ -97,6 +69,10 @@ pub struct Deltas {
     deltas: Vec<Delta>,
     element_ids: HashMap<Arc<str>, u32>,
     elements: Vec<Arc<str>>,
+    queue: Vec<(DeltaId, Fact)>,
+    /// Every beacon adds to its site's totals, so those are summed before they become facts.
+    queued_totals: HashMap<(DeltaId, Group), Totals>,
+    queued_beacons: usize,
     size: usize,
 }
 
@@ -107,7 +83,7 @@ impl Deltas {
 
     /// An estimate of the bytes held.
     pub fn size(&self) -> usize {
-        self.size
+        self.size + size_of_val(&self.queue[..])
     }
 
     /// Every page-month, in the order of storage.
@@ -166,14 +142,15 @@ impl Deltas {
     /// Starts on a beacon's facts, and gives the number of its variant. No packing happens until the next start.
     #[inline]
     pub(crate) fn start_beacon(&mut self, id: DeltaId, variant: &str) -> u8 {
-        let delta = &self.deltas[id.0 as usize];
-        let is_long = delta.facts.len() >= FEWEST_FACTS_TO_PACK
-            && delta.facts.len() >= MOST_FACTS_UNPACKED.min(delta.rest.index.size() / 8);
-        if is_long || !variant.is_empty() && delta.rest.variants.len() >= MOST_VARIANTS_UNPACKED {
-            self.pack(id);
+        if self.queue.len() >= MOST_FACTS_QUEUED || self.queued_beacons >= MOST_BEACONS_QUEUED {
+            self.settle();
         }
         if variant.is_empty() {
             return 0;
+        }
+        if self.deltas[id.0 as usize].rest.variants.len() >= MOST_VARIANTS_UNPACKED {
+            self.settle();
+            self.pack(id);
         }
         let variant = clipped(variant);
         let variants = &mut self.deltas[id.0 as usize].rest.variants;
@@ -187,14 +164,14 @@ impl Deltas {
 
     #[inline]
     pub(crate) fn note(&mut self, id: DeltaId, fact: Fact) {
-        let facts = &mut self.deltas[id.0 as usize].facts;
-        if facts.len() == facts.capacity() {
-            // Growing by half wastes less than doubling, over a hundred thousand lists.
-            let more = (facts.len() / 2).max(4);
-            facts.reserve_exact(more);
-            self.size += more * size_of::<Fact>();
-        }
-        facts.push(fact);
+        self.queue.push((id, fact));
+    }
+
+    #[inline]
+    pub(crate) fn note_totals(&mut self, id: DeltaId, group: Group, totals: Totals) {
+        let queued = self.queued_totals.entry((id, group)).or_default();
+        queued.iter_mut().zip(totals).for_each(|(sum, count)| *sum += count);
+        self.queued_beacons += 1;
     }
 
     #[inline]
@@ -203,6 +180,10 @@ impl Deltas {
         if let Some(&id) = self.element_ids.get(key) {
             return id;
         }
+        // Settling keeps half of the ids free, so it takes one beacon with half a million elements to get here.
+        if self.elements.len() >= Fact::MAX_ELEMENTS - 1 && key != OTHER {
+            return self.element_id(OTHER);
+        }
         let (id, key) = (self.elements.len() as u32, Arc::<str>::from(key));
         self.size += key.len() + ENTRY_OVERHEAD_BYTES;
         self.elements.push(key.clone());
@@ -210,12 +191,38 @@ impl Deltas {
         id
     }
 
+    /// Hands the queue out to the lists. Deltas must be settled before they are read.
+    pub(crate) fn settle(&mut self) {
+        for ((id, group), totals) in self.queued_totals.drain() {
+            let filled = (0..).zip(totals).filter(|&(_, count)| count > 0);
+            self.queue.push((id, Fact::beacon(group)));
+            self.queue.extend(filled.map(|(measure, count)| (id, Fact::add(Layer::Totals, measure, count))));
+        }
+        self.queued_beacons = 0;
+        let mut long = Vec::new();
+        for (id, fact) in self.queue.drain(..) {
+            let facts = &mut self.deltas[id.0 as usize].facts;
+            if facts.len() == facts.capacity() {
+                // Growing by half wastes less than doubling, over a hundred thousand lists.
+                let more = (facts.len() / 2).max(8);
+                facts.reserve_exact(more);
+                self.size += more * size_of::<Fact>();
+            }
+            facts.push(fact);
+            if facts.len() == MOST_FACTS_UNPACKED {
+                long.push(id);
+            }
+        }
+        long.into_iter().for_each(|id| self.pack(id));
+        if self.elements.len() >= Fact::MAX_ELEMENTS / 2 {
+            (0..self.deltas.len() as u32).for_each(|number| self.pack(DeltaId(number)));
+            self.size -= self.elements.drain(..).map(|key| key.len() + ENTRY_OVERHEAD_BYTES).sum::<usize>();
+            self.element_ids.clear();
+        }
+    }
+
     fn pack(&mut self, id: DeltaId) {
-        self.resizing(id, |delta, elements| {
-            delta.rest.index = delta.index(Layers::ALL, elements);
-            delta.rest.variants.clear();
-            delta.facts.clear();
-        });
+        self.resizing(id, Delta::pack);
     }
 
     fn resizing(&mut self, id: DeltaId, change: impl FnOnce(&mut Delta, &[Arc<str>])) {

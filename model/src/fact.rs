@@ -1,36 +1,27 @@
-//! What the fold notes about a beacon, in 16 bytes a piece, and the counters that each note stands for.
+//! What the fold notes about a beacon, in 8 bytes a piece, and the counters that each note stands for.
 //!
 //! A click touches five or more counters. Noting it once and expanding it when the page is flushed or asked for
-//! keeps the fold an append, and the deltas a quarter of the size.
+//! keeps the fold an append, and the deltas about as small as the index that they will become.
+//!
+//! A beacon's first fact names its group, for the facts after it too. From the low bits up:
+//!
+//! | tag (2) | fields |
+//! |---|---|
+//! | beacon | group (18) |
+//! | view | group (18), depth row (16), fold (12), page height (16) |
+//! | point | kinds (5), page cell (26), cell inside the element (11), element (20) |
+//! | add | layer (2), slot (28), count (32) |
 
-use crate::index::{Edge, ElementCell, Entry, Group, Key, Kind, Layer, Layers, Measure, PageCell, Shape};
+use crate::index::{Builder, Edge, ElementCell, Group, Kind, Layer, Measure, PageCell, Shape};
+
+const BEACON: u64 = 0;
+const VIEW: u64 = 1;
+const POINT: u64 = 2;
+const ADD: u64 = 3;
+const ELEMENT_SHIFT: u32 = 44;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Fact {
-    /// A view, with the depth of its first beacon. A height or depth of 0 is unknown.
-    View {
-        group: Group,
-        fold: u16,
-        page_height: u32,
-        depth_row: u16,
-    },
-    /// A drawn click or a pointer rest. `element` is an id of the deltas, and `inside` an element cell's slot.
-    Point {
-        group: Group,
-        kinds: Kinds,
-        page_cell: u32,
-        element: u32,
-        inside: u16,
-    },
-    Add {
-        group: Group,
-        layer: Layer,
-        slot: u32,
-        count: u32,
-    },
-}
-
-const _: () = assert!(size_of::<Fact>() == 16);
+pub(crate) struct Fact(u64);
 
 /// The maps that a point is drawn on.
 #[derive(Clone, Copy, Debug)]
@@ -45,48 +36,108 @@ impl Kinds {
         Kinds(flag(true, Kind::Click) | flag(rage, Kind::Rage) | flag(dead, Kind::Dead) | flag(error, Kind::Error))
     }
 
-    fn iter(self) -> impl Iterator<Item = Kind> {
-        Kind::ALL.into_iter().filter(move |&kind| self.0 >> kind as u8 & 1 == 1)
+    fn has(self, kind: Kind) -> bool {
+        self.0 >> kind as u8 & 1 == 1
     }
 }
 
 impl Fact {
+    pub const MAX_FOLD: u32 = (1 << 12) - 1;
+    pub const MAX_PAGE_HEIGHT: u32 = (1 << 16) - 1;
+    pub const MAX_ELEMENTS: usize = 1 << 20;
+
+    /// Begins a beacon that counts no view.
+    pub fn beacon(group: Group) -> Fact {
+        Fact(BEACON | u64::from(group.number()) << 2)
+    }
+
+    /// Begins a view's first beacon. A height or depth of 0 is unknown.
+    pub fn view(group: Group, depth_row: u32, fold: u32, page_height: u32) -> Fact {
+        let sizes = u64::from(depth_row) << 20 | u64::from(fold) << 36 | u64::from(page_height) << 48;
+        Fact(VIEW | u64::from(group.number()) << 2 | sizes)
+    }
+
+    /// A drawn click or a pointer rest. The element is an id of the deltas.
+    pub fn point(kinds: Kinds, on_page: PageCell, on_element: ElementCell) -> Fact {
+        Fact(POINT | u64::from(kinds.0) << 2 | on_page.slot() << 7 | on_element.slot() << 33)
+    }
+
+    /// For the totals, the shape, depth and attention.
+    pub fn add(layer: Layer, slot: u32, count: u32) -> Fact {
+        Fact(ADD | u64::from(layer.code()) << 2 | u64::from(slot) << 4 | u64::from(count) << 32)
+    }
+
+    /// The [number](Group::number) of the group, if the fact begins a beacon.
+    pub fn group(self) -> Option<u32> {
+        (self.tag() <= VIEW).then(|| self.bits(2, 18))
+    }
+
+    pub fn counts_nothing(self) -> bool {
+        self.tag() == BEACON
+    }
+
+    pub fn element(self) -> Option<u32> {
+        (self.tag() == POINT && !self.on_page().loose).then(|| self.bits(ELEMENT_SHIFT, 20))
+    }
+
+    pub fn with_element(self, element: u32) -> Fact {
+        Fact(self.0 & ((1 << ELEMENT_SHIFT) - 1) | u64::from(element) << ELEMENT_SHIFT)
+    }
+
+    /// `places` has each element's place among the index's names, or none at all if the index is to have no elements.
     #[inline]
-    pub fn expand(self, layers: Layers, entries: &mut Vec<Entry>) {
-        let mut add = |layer: Layer, group: Group, slot: u64, count: u64| {
-            if count > 0 && layers.contains(layer) {
-                entries.push((Key::new(layer, group, slot), count));
+    pub fn expand(self, places: &[u32], builder: &mut Builder) {
+        match self.tag() {
+            VIEW => {
+                let (depth_row, page_height) = (self.bits(20, 16), self.bits(48, 16));
+                builder.add(Layer::Totals, Measure::Views as u64, 1);
+                builder.add(Layer::Shape, Shape::FoldSum as u64, self.bits(36, 12));
+                builder.add(Layer::Shape, Shape::HeightSum as u64, page_height);
+                builder.add(Layer::Shape, Shape::UnknownHeights as u64, (page_height == 0).into());
+                builder.add(Layer::Depth, Edge { row: depth_row, closes: false }.slot(), (depth_row > 0).into());
             }
-        };
-        match self {
-            Fact::Add { group, layer, slot, count } => add(layer, group, slot.into(), count.into()),
-            Fact::View { group, fold, page_height, depth_row } => {
-                add(Layer::Totals, group, Measure::Views as u64, 1);
-                add(Layer::Shape, group, Shape::FoldSum as u64, fold.into());
-                add(Layer::Shape, group, Shape::HeightSum as u64, page_height.into());
-                add(Layer::Shape, group, Shape::UnknownHeights as u64, (page_height == 0).into());
-                add(Layer::Depth, group, Edge { row: depth_row.into(), closes: false }.slot(), (depth_row > 0).into());
-            }
-            Fact::Point { group, kinds, page_cell, element, inside } => {
-                let on_page = PageCell::from_slot(page_cell.into());
-                let on_element = ElementCell { element, ..ElementCell::from_slot(inside.into()) };
-                for kind in kinds.iter() {
-                    if let Some(measure) = measure_of(kind) {
-                        add(Layer::Totals, group, measure as u64, 1);
-                    }
-                    add(Layer::Page(kind), group, page_cell.into(), 1);
-                    if on_page.loose {
-                        continue;
-                    }
-                    let first = on_element.first && kind == Kind::Click;
-                    add(Layer::Element(kind), group, ElementCell { first, ..on_element }.slot(), 1);
-                    if kind == Kind::Click && !on_page.fixed {
-                        let whole = ElementCell { element, ..ElementCell::default() };
-                        add(Layer::ElementRows, group, whole.slot(), on_page.row.max(1).into());
+            POINT => {
+                let element = self.element().and_then(|element| places.get(element as usize).copied());
+                for kind in Kind::ALL {
+                    if Kinds(self.bits(2, 5) as u8).has(kind) {
+                        self.expand_point(kind, element, builder);
                     }
                 }
             }
+            ADD => {
+                let layer = [Layer::Totals, Layer::Shape, Layer::Depth, Layer::Attention][self.bits(2, 2) as usize];
+                builder.add(layer, self.bits(4, 28).into(), self.bits(32, 32));
+            }
+            _ => {}
         }
+    }
+
+    #[inline(always)]
+    fn expand_point(self, kind: Kind, element: Option<u32>, builder: &mut Builder) {
+        if let Some(measure) = measure_of(kind) {
+            builder.add(Layer::Totals, measure as u64, 1);
+        }
+        let on_page = self.on_page();
+        builder.add(Layer::Page(kind), on_page.slot(), 1);
+        let Some(element) = element else { return };
+        let inside = ElementCell::from_slot(self.bits(33, 11).into());
+        let first = inside.first && kind == Kind::Click;
+        builder.add(Layer::Element(kind), ElementCell { element, first, ..inside }.slot(), 1);
+        if kind == Kind::Click && !on_page.fixed {
+            builder.add(Layer::ElementRows, element.into(), on_page.row.max(1));
+        }
+    }
+
+    fn tag(self) -> u64 {
+        self.0 & 3
+    }
+
+    fn on_page(self) -> PageCell {
+        PageCell::from_slot(self.bits(7, 26).into())
+    }
+
+    fn bits(self, from: u32, count: u32) -> u32 {
+        (self.0 >> from & ((1 << count) - 1)) as u32
     }
 }
 

@@ -1,13 +1,13 @@
 //! The one fold. Live traffic, recovery, import and replay all pass each beacon through [`Fold::apply`].
 
 use foldhash::HashMap;
-use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::deltas::{DeltaId, clipped};
 use crate::index::{Group, Measure};
 use crate::notes::{Notes, Totals};
 use crate::window::Window;
-use crate::{BadUrl, Band, Beacon, Deltas, Month, Offset, PageKey, PageMonth, Rules, SiteKey, Timestamp, Zone};
+use crate::{BadUrl, Band, Beacon, Day, Deltas, Month, Offset, PageKey, PageMonth, Rules, SiteKey, Timestamp, Zone};
 
 /// Raise this with every change to what the fold counts. A binary with a new version rebuilds the indexes.
 pub const FOLD_VERSION: u32 = 1;
@@ -72,19 +72,27 @@ struct Route {
     site: DeltaId,
 }
 
+/// A hash of site, URL, page name and month.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct RouteKey(u64, u64);
+
 /// The fold of one partition.
 #[derive(Default)]
 pub struct Fold {
     window: Window,
     deltas: Deltas,
-    /// Saves working out a URL's page again. The key is a hash of site, month, URL and page name.
-    routes: HashMap<(u64, u64), Route>,
+    /// Saves working out a URL's page again.
+    routes: HashMap<RouteKey, Route>,
+    latest_month: Option<Month>,
+    /// Saves working out a date again.
+    last_day: Option<(i64, Day)>,
 }
 
 impl Fold {
     /// Offsets must rise.
     pub fn apply(&mut self, plan: &Plan, offset: Offset, beacon: &Beacon<'_>) -> Outcome {
-        let Some(previous_depth) = self.window.admit(offset, beacon) else { return Outcome::Repeat };
+        let address = beacon.address();
+        let Some(previous_depth) = self.window.admit_at(address, offset, beacon) else { return Outcome::Repeat };
         let (site, SitePlan { rules, zone, .. }) = match plan.0.get_key_value(&*beacon.site) {
             None => return Outcome::UnknownSite,
             Some((_, None)) => return Outcome::RemovedSite,
@@ -96,8 +104,19 @@ impl Fold {
         if !Timestamp::SUPPORTED.contains(&beacon.started) {
             return Outcome::BadTime;
         }
-        let day = zone.day_of(beacon.started);
-        let Ok(route) = self.route(site, day.month(), beacon, rules) else { return Outcome::BadUrl };
+        let day = match (zone.day_number(beacon.started), self.last_day) {
+            (number, Some((last_number, day))) if number == last_number => day,
+            (number, _) => self.last_day.insert((number, zone.day_of(beacon.started))).1,
+        };
+        let name = if beacon.name.is_empty() { 0 } else { xxh3_64(beacon.name.as_bytes()) };
+        let key = RouteKey(address as u64 ^ name, (address >> 64) as u64 ^ day.month().0 as u64);
+        let route = match self.routes.get(&key) {
+            Some(&route) => route,
+            None => match self.new_route(site, day.month(), beacon, rules) {
+                Ok(route) => *self.routes.entry(key).or_insert(route),
+                Err(BadUrl) => return Outcome::BadUrl,
+            },
+        };
         let group =
             Group { band: Band::of_width(beacon.viewport.width), variant: 0, source: beacon.source, day: day.number() };
 
@@ -108,8 +127,8 @@ impl Fold {
             totals[Measure::ExcludedViews as usize] = (beacon.seq == 0).into();
             totals[Measure::ExcludedClicks as usize] = beacon.clicks.len() as u32;
         }
-        let mut site_notes = Notes::start(&mut self.deltas, route.site, group, beacon);
-        Measure::ALL.into_iter().zip(totals).for_each(|(measure, count)| site_notes.total(measure, count));
+        let variant = self.deltas.start_beacon(route.site, &beacon.variant);
+        self.deltas.note_totals(route.site, Group { variant, ..group }, totals);
         if route.page.is_some() { Outcome::Counted } else { Outcome::Excluded }
     }
 
@@ -125,7 +144,13 @@ impl Fold {
     }
 
     pub fn deltas(&mut self) -> &mut Deltas {
+        self.deltas.settle();
         &mut self.deltas
+    }
+
+    /// The latest month that a beacon has been counted in.
+    pub fn latest_month(&self) -> Option<Month> {
+        self.latest_month
     }
 
     /// An estimate of the bytes that [`Fold::take_deltas`] would free.
@@ -135,22 +160,16 @@ impl Fold {
 
     pub fn take_deltas(&mut self) -> Deltas {
         self.routes = HashMap::default();
-        std::mem::take(&mut self.deltas)
+        std::mem::take(self.deltas())
     }
 
-    fn route(&mut self, site: &SiteKey, month: Month, beacon: &Beacon<'_>, rules: &Rules) -> Result<Route, BadUrl> {
-        let context = [&beacon.site, &beacon.name]
-            .iter()
-            .fold(month.0 as u64, |seed, text| xxh3_64_with_seed(text.as_bytes(), seed));
-        let hash = xxh3_128_with_seed(beacon.url.as_bytes(), context);
-        let hash = (hash as u64, (hash >> 64) as u64);
-        if let Some(&route) = self.routes.get(&hash) {
-            return Ok(route);
-        }
+    #[cold]
+    fn new_route(&mut self, site: &SiteKey, month: Month, beacon: &Beacon<'_>, rules: &Rules) -> Result<Route, BadUrl> {
         if beacon.url.len() > MAX_URL_BYTES {
             return Err(BadUrl);
         }
         let page = PageKey::of_url(site, &beacon.url, clipped(&beacon.name), rules)?;
+        self.latest_month = self.latest_month.max(Some(month));
         let is_excluded = rules.exclude_paths.iter().any(|pattern| page.fits(pattern));
         let page = (!is_excluded).then(|| {
             let page = page.grouped(rules);
@@ -160,6 +179,6 @@ impl Fold {
             id
         });
         let whole_site = self.deltas.open(PageMonth { site: site.clone(), month, page: PageKey::whole_site() });
-        Ok(*self.routes.entry(hash).or_insert(Route { page, site: whole_site }))
+        Ok(Route { page, site: whole_site })
     }
 }

@@ -3,12 +3,14 @@
 //! Nothing here does I/O, reads a clock or awaits, so every result is a function of its arguments.
 
 mod beacon;
+mod delta;
 mod deltas;
 mod fact;
 mod fold;
 pub mod index;
 mod intake;
 mod judge;
+mod network;
 mod notes;
 mod page;
 mod pattern;
@@ -24,6 +26,7 @@ pub use beacon::{Attention, Beacon, Click, ImportId, Input, Reaction, Size, Spot
 pub use deltas::{Deltas, PageMonth, Selection};
 pub use fold::{FOLD_VERSION, Fold, Outcome, Plan, SitePlan};
 pub use intake::{BadIntake, Intake};
+pub use network::Network;
 pub use page::{BadUrl, PageKey, SiteKey};
 pub use pattern::Pattern;
 pub use position::{Mark, Marks, Offset, Partition, Span, Standing};

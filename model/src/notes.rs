@@ -3,7 +3,7 @@
 use crate::deltas::DeltaId;
 use crate::fact::{Fact, Kinds};
 use crate::index::{CELL_PIXELS, ELEMENT_SIDE, PAGE_COLUMNS, PAGE_ROWS};
-use crate::index::{Edge, ElementCell, Group, Layer, Measure, PageCell};
+use crate::index::{Edge, ElementCell, Group, Layer, Measure, PageCell, Shape};
 use crate::judge::{Verdict, is_excluded, judge};
 use crate::{Beacon, Deltas, Rules, Spot};
 
@@ -67,16 +67,19 @@ impl<'d> Notes<'d> {
         }
     }
 
-    /// A view stands in the depth layer at its greatest depth: each advance takes back the depth before it.
+    /// Notes the beacon's first fact. A view stands in the depth layer at its greatest depth: each advance takes back
+    /// the depth before it.
     fn view_and_depth(&mut self, beacon: &Beacon<'_>, previous_depth: u32) {
         let (before, now) = (row_below(previous_depth), row_below(beacon.depth));
         let advanced = now > before;
         if beacon.seq == 0 {
-            let fold = beacon.viewport.height.min(u16::MAX.into()) as u16;
-            let depth_row = if advanced { now as u16 } else { 0 };
-            self.deltas
-                .note(self.id, Fact::View { group: self.group, fold, page_height: beacon.page.height, depth_row });
+            let (fold, height) = (beacon.viewport.height.min(u16::MAX.into()), beacon.page.height);
+            let (fold_kept, height_kept) = (fold.min(Fact::MAX_FOLD), height.min(Fact::MAX_PAGE_HEIGHT));
+            self.deltas.note(self.id, Fact::view(self.group, if advanced { now } else { 0 }, fold_kept, height_kept));
+            self.add(Layer::Shape, Shape::FoldSum as u32, fold - fold_kept);
+            self.add(Layer::Shape, Shape::HeightSum as u32, height - height_kept);
         } else {
+            self.deltas.note(self.id, Fact::beacon(self.group));
             self.edge(Layer::Depth, Edge { row: now, closes: false }, advanced.into());
         }
         self.edge(Layer::Depth, Edge { row: before, closes: true }, (advanced && before > 0).into());
@@ -88,15 +91,15 @@ impl<'d> Notes<'d> {
             (x / u64::from(viewport_width.max(1)) / u64::from(CELL_PIXELS)).min((PAGE_COLUMNS - 1).into()) as u32;
         let row = (spot.y.max(0) as u32 / CELL_PIXELS).min(PAGE_ROWS - 1);
         let loose = spot.element.is_empty();
-        let page_cell = PageCell { column, row, fixed: spot.fixed, loose }.slot() as u32;
+        let page_cell = PageCell { column, row, fixed: spot.fixed, loose };
         let [column, row] =
             spot.at.map(|thousandths| (u32::from(thousandths) * ELEMENT_SIDE / 1000).min(ELEMENT_SIDE - 1));
-        let inside = ElementCell { element: 0, column, row, first }.slot() as u16;
         let element = if loose { 0 } else { self.deltas.element_id(&spot.element) };
-        self.deltas.note(self.id, Fact::Point { group: self.group, kinds, page_cell, element, inside });
+        self.deltas.note(self.id, Fact::point(kinds, page_cell, ElementCell { element, column, row, first }));
     }
 
-    pub fn total(&mut self, measure: Measure, count: u32) {
+    #[inline]
+    fn total(&mut self, measure: Measure, count: u32) {
         self.add(Layer::Totals, measure as u32, count);
     }
 
@@ -107,7 +110,7 @@ impl<'d> Notes<'d> {
     #[inline]
     fn add(&mut self, layer: Layer, slot: u32, count: u32) {
         if count > 0 {
-            self.deltas.note(self.id, Fact::Add { group: self.group, layer, slot, count });
+            self.deltas.note(self.id, Fact::add(layer, slot, count));
         }
     }
 }

@@ -187,8 +187,14 @@ impl Zone {
     }
 
     pub fn day_of(&self, instant: Timestamp) -> Day {
+        Day(EPOCH).plus(self.day_number(instant))
+    }
+
+    /// The days since 1970. This is much less work than a date.
+    #[inline]
+    pub(crate) fn day_number(&self, instant: Timestamp) -> i64 {
         let passed = self.transitions.partition_point(|&(at, _)| at <= instant);
         let seconds = passed.checked_sub(1).map_or(self.initial_seconds, |last| self.transitions[last].1);
-        Day(EPOCH).plus(instant.0.saturating_add(i64::from(seconds) * 1000).div_euclid(MILLIS_PER_DAY))
+        instant.0.saturating_add(i64::from(seconds) * 1000).div_euclid(MILLIS_PER_DAY)
     }
 }

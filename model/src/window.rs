@@ -4,14 +4,13 @@
 //! Closing depends on the records alone, so reading again from [`Window::start`] rebuilds the same window.
 
 use std::collections::{HashMap, HashSet};
-use std::time::Duration;
 
 use foldhash::fast::RandomState;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{Beacon, Offset, Timestamp};
 
-const HALF_DURATION: Duration = Duration::from_secs(600);
+const HALF_MILLIS: i64 = 600_000;
 const HALF_BEACONS: usize = 400_000;
 /// Imported beacons pass the window by. This bounds how many of them a recovery reads again.
 const HALF_OFFSETS: u64 = 4_000_000;
@@ -27,7 +26,9 @@ struct Half {
 impl Half {
     fn is_due(&self, offset: Offset, received: Timestamp) -> bool {
         self.opened.is_some_and(|(first, at)| {
-            self.seen.len() >= HALF_BEACONS || received.since(at) >= HALF_DURATION || offset.0 - first.0 >= HALF_OFFSETS
+            self.seen.len() >= HALF_BEACONS
+                || received.0.saturating_sub(at.0) >= HALF_MILLIS
+                || offset.0 - first.0 >= HALF_OFFSETS
         })
     }
 }
@@ -46,6 +47,12 @@ impl Window {
 
     /// Notes a beacon. Gives the depth that its view had reached before, or `None` if the beacon is a repeat.
     pub fn admit(&mut self, offset: Offset, beacon: &Beacon<'_>) -> Option<u32> {
+        self.admit_at(beacon.address(), offset, beacon)
+    }
+
+    /// For a caller that has worked out the beacon's [address](Beacon::address) already.
+    #[inline]
+    pub(crate) fn admit_at(&mut self, address: u128, offset: Offset, beacon: &Beacon<'_>) -> Option<u32> {
         if self.newer.is_due(offset, beacon.received) {
             std::mem::swap(&mut self.older, &mut self.newer);
             self.newer.opened = None;
@@ -56,9 +63,7 @@ impl Window {
         if beacon.import.is_some() {
             return Some(beacon.previous_depth.unwrap_or(0));
         }
-        let view = [&beacon.site, &beacon.url, &beacon.view]
-            .iter()
-            .fold(0, |seed, text| xxh3_64_with_seed(text.as_bytes(), seed));
+        let view = xxh3_64_with_seed(beacon.view.as_bytes(), address as u64);
         let id = view.wrapping_add(beacon.seq.into());
         if !self.newer.seen.insert(id) || self.older.seen.contains(&id) {
             return None;

@@ -19,7 +19,6 @@ const PATIENCE: Duration = Duration::from_secs(1);
 const WILDCARD_PATIENCE: Duration = Duration::from_secs(4);
 /// A partition that moves between owners that are well is back within this time, so a query waits for it.
 const HANDOVER_PATIENCE: Duration = Duration::from_millis(2500);
-const HANDING_OVER: &str = "it is handing the partition over";
 
 type Checkpoints = Arc<BTreeMap<Partition, Versioned<Checkpoint>>>;
 
@@ -37,8 +36,10 @@ pub struct Directory {
 #[derive(Default)]
 struct Search {
     reports: BTreeMap<Partition, Report>,
-    /// The addresses asked, each with the reason why a partition that names it has no report.
-    asked: HashMap<String, String>,
+    /// The addresses asked, each with the reason if it gave no answer.
+    asked: HashMap<String, Option<String>>,
+    /// Some partition's owner is well and no longer has it.
+    has_handover: bool,
 }
 
 impl Directory {
@@ -49,13 +50,13 @@ impl Directory {
         Directory { store, catalog, channel, local, grace_until: Instant::now() + grace, checkpoints: Mutex::default() }
     }
 
-    async fn ask_once(&self, question: &Question) -> Vec<Report> {
+    async fn ask_once(&self, question: &Question) -> Search {
         let partitions = (0..self.catalog.current().partitions()).map(Partition);
         let mut search = Search::default();
         search.reports.extend(self.local.reports(question).await.into_iter().map(|report| (report.partition, report)));
         let is_complete = |search: &Search| partitions.clone().all(|partition| search.reports.contains_key(&partition));
         if is_complete(&search) {
-            return search.reports.into_values().collect();
+            return search;
         }
         let mut checkpoints = self.checkpoints.lock().get(&question.generation).cloned().unwrap_or_default();
         self.ask_remote(question, &checkpoints, &mut search).await;
@@ -69,9 +70,12 @@ impl Directory {
         for partition in partitions {
             let checkpoint = checkpoints.get(&partition).map(|checkpoint| &checkpoint.value);
             let cause = checkpoint.and_then(|checkpoint| search.asked.get(&checkpoint.owner));
-            search.reports.entry(partition).or_insert_with(|| absent(partition, checkpoint, cause));
+            search.reports.entry(partition).or_insert_with(|| {
+                search.has_handover |= cause == Some(&None) && checkpoint.is_some_and(|it| it.halted.is_none());
+                absent(partition, checkpoint, cause)
+            });
         }
-        search.reports.into_values().collect()
+        search
     }
 
     async fn ask_remote(&self, question: &Question, checkpoints: &Checkpoints, search: &mut Search) {
@@ -80,8 +84,7 @@ impl Directory {
         let new = addresses.into_iter().filter(|address| !address.is_empty() && !search.asked.contains_key(*address));
         let calls: Vec<_> = new.map(|address| async move { (address, self.call(address, question).await) }).collect();
         for (address, reply) in join_all(calls).await {
-            let cause = reply.as_ref().err().map_or(HANDING_OVER, String::as_str);
-            search.asked.insert(address.clone(), cause.to_owned());
+            search.asked.insert(address.clone(), reply.as_ref().err().cloned());
             for report in reply.unwrap_or_default() {
                 // Two processes may both believe that they own a partition. The one that has read further is right.
                 if search.reports.get(&report.partition).is_none_or(|known| known.next < report.next) {
@@ -92,8 +95,7 @@ impl Directory {
     }
 
     async fn call(&self, address: &str, question: &Question) -> Result<Vec<Report>, String> {
-        let has_wildcard = question.selection.as_ref().is_some_and(|selection| selection.single_page().is_none());
-        let patience = if has_wildcard { WILDCARD_PATIENCE } else { PATIENCE };
+        let patience = if question.has_wildcard() { WILDCARD_PATIENCE } else { PATIENCE };
         let body = serde_json::to_vec(question).map_err(|error| error.to_string())?;
         let reply = self.channel.call(address, reports::PATH, body, patience).await?;
         reports::decode(&reply).ok_or_else(|| "its answer cannot be read".to_owned())
@@ -105,14 +107,11 @@ impl Owners for Directory {
     async fn ask(&self, question: &Question) -> Vec<Report> {
         let (began, mut wait_until) = (Instant::now(), self.grace_until);
         loop {
-            let reports = self.ask_once(question).await;
-            let is_moving =
-                |report: &Report| matches!(&report.health, Health::Absent(cause) if cause.ends_with(HANDING_OVER));
+            let Search { reports, has_handover, .. } = self.ask_once(question).await;
+            let reports: Vec<Report> = reports.into_values().collect();
             // Nobody will take up a generation of another fold.
             let is_ours = |generation: &Generation| generation.fold_version == FOLD_VERSION;
-            if reports.iter().any(is_moving)
-                && self.catalog.current().generation(question.generation).is_some_and(is_ours)
-            {
+            if has_handover && self.catalog.current().generation(question.generation).is_some_and(is_ours) {
                 wait_until = wait_until.max(began + HANDOVER_PATIENCE);
             }
             let is_starting = |report: &Report| matches!(report.health, Health::CatchingUp | Health::Absent(_));
@@ -124,10 +123,11 @@ impl Owners for Directory {
     }
 }
 
-fn absent(partition: Partition, checkpoint: Option<&Checkpoint>, cause: Option<&String>) -> Report {
+fn absent(partition: Partition, checkpoint: Option<&Checkpoint>, cause: Option<&Option<String>>) -> Report {
     let health = match (checkpoint.and_then(|checkpoint| checkpoint.halted.as_ref()), cause) {
         (Some(halt), _) => Health::Halted(halt.cause.clone()),
-        (None, Some(cause)) => Health::Absent(format!("its processor gave no answer: {cause}")),
+        (None, Some(Some(cause))) => Health::Absent(format!("its processor gave no answer: {cause}")),
+        (None, Some(None)) => Health::Absent("its processor is handing it over".to_owned()),
         (None, None) => Health::Absent("no processor has it".to_owned()),
     };
     let next = checkpoint.map(|checkpoint| checkpoint.done.offset).unwrap_or_default();

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use heatlog_journal::{DeadLetter, JournalError};
 use heatlog_model::Timestamp;
-use heatlog_store::{Checkpoint, Progress, Store, StoreError, Versioned};
+use heatlog_store::{Checkpoint, Store, StoreError, Versioned};
 
 use crate::merge::Merge;
 use crate::tenure::{Frozen, Tenure};
@@ -47,7 +47,7 @@ impl Tenure {
     ) -> Result<Option<Flushed>, FlushError> {
         let Some(frozen) = self.frozen_or_freeze() else { return Ok(None) };
         self.change_checkpoint(store, |checkpoint| checkpoint.flushing = Some(frozen.to)).await?;
-        let documents = Merge { store, generation: self.generation, frozen: &frozen, split_bytes }.run().await?;
+        let documents = Merge::new(store, self.generation, &frozen, split_bytes).run().await?;
         self.bury(bury).await?;
         let finish = |checkpoint: &mut Checkpoint| {
             (checkpoint.done, checkpoint.flushing, checkpoint.written) = (frozen.to, None, now)
@@ -83,10 +83,7 @@ impl Tenure {
 
     fn frozen_or_freeze(&self) -> Option<Arc<Frozen>> {
         let mut state = self.state.lock();
-        if state.frozen.is_none() && state.refold_to.is_none() && state.next > state.live_from {
-            let to = Progress { offset: state.next, recall_from: state.fold.recall_from().unwrap_or(state.next) };
-            state.freeze(self.partition, to, false);
-        }
+        state.freeze_what_is_folded(self.partition);
         state.frozen.clone()
     }
 

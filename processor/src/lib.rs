@@ -18,11 +18,10 @@ mod supervisor;
 mod survey;
 mod tenure;
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use heatlog_journal::JournalError;
-use heatlog_model::Timestamp;
-use heatlog_store::{GenerationId, StoreError};
+use heatlog_store::{GenerationId, StoreError, now};
 
 pub use channel::Channel;
 pub use directory::Directory;
@@ -73,8 +72,4 @@ pub enum ProcessorError {
     Journal(#[from] JournalError),
     #[error(transparent)]
     Store(#[from] StoreError),
-}
-
-pub fn now() -> Timestamp {
-    SystemTime::now().into()
 }

@@ -3,6 +3,8 @@
 //! Every write is a swap on the document's version that also sets its mark. After a miss or a lost reply the documents
 //! are read again, and those whose marks show that they hold the deltas are passed over.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use futures_util::{StreamExt, TryStreamExt, stream};
 use heatlog_model::index::{Index, Layers};
 use heatlog_model::{DaySet, PageMonth, Standing};
@@ -10,19 +12,26 @@ use heatlog_store::{Document, DocumentKey, GenerationId, Head, Store, StoreError
 
 use crate::tenure::Frozen;
 
-const DOCUMENTS_PER_WRITE: usize = 500;
-const BYTES_PER_WRITE: usize = 2 << 20;
-/// One batch is merged while another is with the store.
-const WRITES_AT_ONCE: usize = 2;
+/// A small delta may belong to a large document, so batches start short and grow while what they read stays small.
+const FIRST_BATCH: usize = 32;
+const LONGEST_BATCH: usize = 512;
+const BYTES_PER_BATCH: usize = 2 << 20;
+/// One batch is merged while others are with the store.
+const WRITES_AT_ONCE: usize = 3;
 
 pub(crate) struct Merge<'a> {
-    pub store: &'a dyn Store,
-    pub generation: GenerationId,
-    pub frozen: &'a Frozen,
-    pub split_bytes: usize,
+    store: &'a dyn Store,
+    generation: GenerationId,
+    frozen: &'a Frozen,
+    split_bytes: usize,
+    batch_length: AtomicUsize,
 }
 
-impl Merge<'_> {
+impl<'a> Merge<'a> {
+    pub fn new(store: &'a dyn Store, generation: GenerationId, frozen: &'a Frozen, split_bytes: usize) -> Merge<'a> {
+        Merge { store, generation, frozen, split_bytes, batch_length: FIRST_BATCH.into() }
+    }
+
     /// Gives the number of documents written.
     pub async fn run(&self) -> Result<usize, StoreError> {
         let mut keys = self.frozen.deltas.page_months().into_iter().peekable();
@@ -33,7 +42,7 @@ impl Merge<'_> {
 
     fn next_batch<'k>(&self, keys: &mut impl Iterator<Item = &'k PageMonth>) -> Vec<(DocumentKey, Index)> {
         let (mut batch, mut bytes) = (Vec::new(), 0);
-        while batch.len() < DOCUMENTS_PER_WRITE && bytes < BYTES_PER_WRITE {
+        while batch.len() < self.batch_length.load(Ordering::Relaxed) && bytes < BYTES_PER_BATCH {
             let Some(key) = keys.next() else { break };
             let delta = self.frozen.deltas.index(key, Layers::ALL);
             if !delta.is_empty() {
@@ -49,6 +58,7 @@ impl Merge<'_> {
         while !batch.is_empty() {
             let keys: Vec<_> = batch.iter().map(|(key, _)| key.clone()).collect();
             let stored = self.store.documents(&keys).await?;
+            self.pace(&stored);
             let (mut writes, mut sent, mut unfinished) = (Vec::new(), Vec::new(), Vec::new());
             for ((key, delta), month) in batch.into_iter().zip(stored) {
                 let month = month.unwrap_or_default();
@@ -75,6 +85,13 @@ impl Merge<'_> {
             batch = unfinished;
         }
         Ok(written)
+    }
+
+    fn pace(&self, stored: &[Option<Document>]) {
+        let bytes: usize = stored.iter().flatten().map(|month| month.grids.len() + month.head.totals.len()).sum();
+        let fitting = stored.len() * BYTES_PER_BATCH / bytes.max(1);
+        let longest = (2 * self.batch_length.load(Ordering::Relaxed)).min(LONGEST_BATCH);
+        self.batch_length.store(fitting.clamp(1, longest), Ordering::Relaxed);
     }
 
     /// The month document with the delta in it. If it is split, the days are written first.

@@ -31,8 +31,7 @@ impl Tenures {
     pub(crate) async fn reports(&self, question: &Question) -> Vec<Report> {
         let mut tenures = self.all();
         tenures.retain(|tenure| tenure.generation == question.generation);
-        let has_wildcard = question.selection.as_ref().is_some_and(|selection| selection.single_page().is_none());
-        if !has_wildcard {
+        if !question.has_wildcard() {
             return tenures.iter().map(|tenure| tenure.report(question, now())).collect();
         }
         let off_thread = tenures.into_iter().map(|tenure| {

@@ -110,8 +110,7 @@ impl Processor {
         let _entered = runtime.0.as_ref().map(|runtime| runtime.enter());
         let mut crew = Crew { lanes: Vec::new(), abandon: CancellationToken::new(), last_live: Instant::now() };
         let members = self.0.options.threads.min(partitions as usize);
-        for member in 0..members {
-            let reader = self.0.journal.join(&format!("fold-{generation}"), member, members)?;
+        for reader in self.0.journal.join(&format!("fold-{generation}"), members)? {
             let (lane, abandon) = (Lane::new(self.0.clone(), generation, reader, finish.clone()), crew.abandon.clone());
             let spawned = thread::Builder::new().name(format!("fold-{generation}")).spawn(move || lane.run(&abandon));
             crew.lanes.push(spawned.map_err(ProcessorError::Threads)?);

@@ -14,10 +14,14 @@ use parking_lot::Mutex;
 
 use crate::activity::Activities;
 
+/// Less than this is not worth a flush of its own at a month's end.
+const FEWEST_BYTES_OF_A_MONTH: usize = 4 << 20;
+
 pub struct Tenure {
     pub generation: GenerationId,
     pub partition: Partition,
     pub(crate) state: Mutex<State>,
+    last_held: Mutex<Held>,
 }
 
 pub(crate) struct State {
@@ -106,7 +110,7 @@ impl Tenure {
             activities: Activities::new(now),
             checkpoint: Versioned { version: version.next(), value: checkpoint },
         };
-        Ok(Some(Tenure { generation, partition, state: Mutex::new(state) }))
+        Ok(Some(Tenure { generation, partition, state: Mutex::new(state), last_held: Mutex::default() }))
     }
 
     /// The offset to read from, or `None` if the tenure is halted.
@@ -129,6 +133,7 @@ impl Tenure {
                 return;
             }
             state.move_to(self.partition, offset);
+            let month_before = state.fold.latest_month();
             match record {
                 Ok(beacon) if offset < state.live_from || offset < carried_to && plan.is_sealed(beacon) => {
                     if state.fold.recall(offset, beacon) {
@@ -156,6 +161,13 @@ impl Tenure {
                 }
             }
             state.next = offset.next();
+            // In a backlog a month's documents are complete when the next month begins, so this writes each just once.
+            if state.fold.latest_month() != month_before
+                && state.is_catching_up()
+                && state.fold.size() >= FEWEST_BYTES_OF_A_MONTH
+            {
+                state.freeze_what_is_folded(self.partition);
+            }
         });
         if !absorbed.needs_fresh_plan {
             state.move_to(self.partition, batch.next_offset());
@@ -222,15 +234,15 @@ impl Tenure {
         report
     }
 
+    /// It does not wait for a batch that is being folded. The tenure's own lane asks between batches.
     pub(crate) fn held(&self) -> Held {
-        let state = self.state.lock();
+        let Some(state) = self.state.try_lock() else { return *self.last_held.lock() };
         let letters: usize = state.letters.iter().map(|letter| size_of::<DeadLetter>() + letter.record.len()).sum();
         let frozen = state.frozen.as_ref().map_or(0, |frozen| frozen.deltas.size());
-        Held {
-            live: state.fold.size() + letters,
-            frozen,
-            is_in_backlog: state.is_catching_up() && state.halt.is_none(),
-        }
+        let is_in_backlog = state.is_catching_up() && state.halt.is_none();
+        let held = Held { live: state.fold.size() + letters, frozen, is_in_backlog };
+        *self.last_held.lock() = held;
+        held
     }
 
     /// A report without deltas.
@@ -257,8 +269,16 @@ impl State {
         [backlog_end, self.start].into_iter().any(|awaited| done.offset < awaited && awaited <= self.next)
     }
 
+    /// Does nothing while an earlier range has yet to be flushed.
+    pub fn freeze_what_is_folded(&mut self, partition: Partition) {
+        if self.frozen.is_none() && self.refold_to.is_none() && self.next > self.live_from {
+            let to = Progress { offset: self.next, recall_from: self.fold.recall_from().unwrap_or(self.next) };
+            self.freeze(partition, to, false);
+        }
+    }
+
     /// Moves the fold's deltas aside for flushing. There must be none aside already.
-    pub fn freeze(&mut self, partition: Partition, to: Progress, is_recovery: bool) {
+    fn freeze(&mut self, partition: Partition, to: Progress, is_recovery: bool) {
         let span = self.checkpoint.value.span(partition, self.live_from, to.offset);
         self.frozen = Some(Arc::new(Frozen { span, to, deltas: self.fold.take_deltas(), is_recovery }));
         self.live_from = to.offset;

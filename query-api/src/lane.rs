@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::runtime::Handle;
-use tokio::sync::{Semaphore, oneshot};
+use tokio::runtime::{Handle, RuntimeFlavor};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio::time::timeout;
 
 use crate::error::{ApiError, Result};
@@ -16,6 +16,8 @@ pub(crate) struct Lane(Arc<Semaphore>);
 
 /// Each kind of work has its own lane, so that a flood of one kind leaves room for the others.
 pub(crate) struct Lanes {
+    /// A share link may be public, so all of them together get one lane.
+    pub shared: Lane,
     pub one_page: Lane,
     pub many_pages: Lane,
     pub images: Lane,
@@ -26,16 +28,25 @@ pub(crate) struct Lanes {
 impl Lanes {
     pub fn new() -> Lanes {
         let lane = |width| Lane(Arc::new(Semaphore::new(width)));
-        Lanes { one_page: lane(8), many_pages: lane(2), images: lane(1), passwords: lane(2), snapshots: lane(4) }
+        Lanes {
+            shared: lane(2),
+            one_page: lane(8),
+            many_pages: lane(2),
+            images: lane(1),
+            passwords: lane(2),
+            snapshots: lane(4),
+        }
+    }
+
+    pub fn pick<'a>(&'a self, is_shared: bool, usual: &'a Lane) -> &'a Lane {
+        if is_shared { &self.shared } else { usual }
     }
 }
 
 impl Lane {
     /// If the caller goes away, the work stops at its next await.
     pub async fn run<T: Send + 'static>(&self, work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
-        let Ok(Ok(permit)) = timeout(LONGEST_WAIT, self.0.clone().acquire_owned()).await else {
-            return Err(ApiError::Busy);
-        };
+        let permit = self.place().await?;
         let (_waiting, abandoned) = oneshot::channel::<()>();
         let runtime = Handle::current();
         let running = tokio::task::spawn_blocking(move || {
@@ -49,6 +60,25 @@ impl Lane {
             })
         });
         timeout(LONGEST_RUN, running).await.map_err(|_| ApiError::TimedOut)?.map_err(ApiError::internal)?
+    }
+
+    /// For work that often takes less time than handing it to another thread and back. It stays on this thread, whose
+    /// other tasks move on instead, and it goes on if the caller goes away.
+    pub async fn run_here<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let (_permit, runtime, work) = (self.place().await?, Handle::current(), timeout(LONGEST_RUN, work));
+        let outcome = match runtime.runtime_flavor() {
+            RuntimeFlavor::MultiThread => tokio::task::block_in_place(|| runtime.block_on(work)),
+            _ => work.await,
+        };
+        outcome.map_err(|_| ApiError::TimedOut)?
+    }
+
+    async fn place(&self) -> Result<OwnedSemaphorePermit> {
+        timeout(LONGEST_WAIT, self.0.clone().acquire_owned())
+            .await
+            .ok()
+            .and_then(|place| place.ok())
+            .ok_or(ApiError::Busy)
     }
 }
 

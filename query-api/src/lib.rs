@@ -14,10 +14,8 @@ pub mod source;
 mod sums;
 
 use std::sync::Arc;
-use std::time::SystemTime;
 
-use heatlog_model::Timestamp;
-use heatlog_store::{Catalog, Owners, Store, StoreError, Watched};
+use heatlog_store::{Catalog, Owners, Store, StoreError, Watched, now};
 
 pub use access::{NewToken, TokenInfo, account_names, create_token, list_tokens, reset_password, revoke_token};
 pub use error::ApiError;
@@ -80,8 +78,4 @@ impl Api {
     pub async fn entry_fragment(&self, demo: bool) -> Result<String, ApiError> {
         Access::change(&*self.store, |access| Ok(access.entry_fragment(demo))).await
     }
-}
-
-fn now() -> Timestamp {
-    SystemTime::now().into()
 }

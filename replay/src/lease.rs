@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use heatlog_model::Timestamp;
-use heatlog_processor::now;
-use heatlog_store::{Store, StoreError};
+use heatlog_store::{Store, StoreError, now};
 
 use crate::history::UPKEEP_PREFIX;
 

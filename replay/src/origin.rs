@@ -11,8 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, ensure};
 use heatlog_journal::{Extent, JournalError};
 use heatlog_model::{Mark, Offset, Partition, SiteKey, Timestamp, Zone};
-use heatlog_processor::now;
-use heatlog_store::{Checkpoint, Generation, Origin, Progress, Seal};
+use heatlog_store::{Checkpoint, Generation, Origin, Progress, Seal, now};
 use serde::{Deserialize, Serialize};
 use tokio::task::spawn_blocking;
 

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use heatlog_journal::Extent;
 use heatlog_model::{FOLD_VERSION, Offset, Partition};
-use heatlog_processor::{Lag, now, survey};
-use heatlog_store::{Catalog, Checkpoint, Generation, GenerationId, Health, Stage, Version};
+use heatlog_processor::{Lag, survey};
+use heatlog_store::{Catalog, Checkpoint, Generation, GenerationId, Health, Stage, Version, now};
 
 use crate::History;
 use crate::carry::{Carry, Spoiled, store_copies};
@@ -99,6 +99,29 @@ impl History {
         Ok(false)
     }
 
+    /// Waits until the served generation, whichever that is by then, has folded all of `extent`.
+    /// If a partition with records left has had no owner for `patience`, it gives that generation instead.
+    pub async fn wait_until_folded(&self, extent: &Extent, patience: Duration) -> Result<Option<GenerationId>> {
+        let mut attended = Instant::now();
+        loop {
+            let served = self.catalog.refresh().await?.served;
+            let mut lags = survey(&*self.owners, served, extent, now()).await;
+            if let Some(Lag { partition, health: Health::Halted(cause), .. }) = lags.iter().find(|lag| is_halted(lag)) {
+                bail!("partition {partition} has stopped: {cause}. `heatlog resume` goes on and keeps the history");
+            }
+            lags.retain(|lag| lag.records > 0);
+            if lags.is_empty() {
+                return Ok(None);
+            }
+            if !lags.iter().any(is_absent) {
+                attended = Instant::now();
+            } else if attended.elapsed() >= patience {
+                return Ok(Some(served));
+            }
+            tokio::time::sleep(POLL_INTERVAL).await;
+        }
+    }
+
     pub(crate) async fn switch(&self, id: GenerationId) -> Result<()> {
         let switch = |catalog: &mut Catalog| {
             catalog.switch_to(id);
@@ -111,7 +134,6 @@ impl History {
     pub async fn is_unattended(&self) -> Result<bool> {
         let lags =
             survey(&*self.owners, self.catalog.refresh().await?.served, &self.journal.extent().await?, now()).await;
-        let is_halted = |lag: &Lag| matches!(lag.health, Health::Halted(_));
         Ok(lags.iter().all(|lag| is_absent(lag) || is_halted(lag)))
     }
 
@@ -163,6 +185,10 @@ impl History {
         self.change_catalog(|catalog| if is_building(catalog, id, stage) { change(catalog).map(drop) } else { Ok(()) })
             .await
     }
+}
+
+fn is_halted(lag: &Lag) -> bool {
+    matches!(lag.health, Health::Halted(_))
 }
 
 fn is_absent(lag: &Lag) -> bool {

@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use heatlog_journal::JournalError;
 use heatlog_model::FOLD_VERSION;
-use heatlog_processor::now;
-use heatlog_store::{Catalog, Checkpoint, Generation, GenerationId, Stage, StoreError};
+use heatlog_store::{Catalog, Checkpoint, Generation, GenerationId, Stage, StoreError, now};
 
 use crate::History;
 use crate::history::partitions;

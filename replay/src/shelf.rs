@@ -16,7 +16,8 @@ use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-/// The layout of manifests, and of the files of archives and backups.
+/// The layout of manifests, and of the files of archives and backups. A backup holds records and indexes as the store
+/// does, so this rises with the store's format.
 const FORMAT: u32 = 1;
 /// A file is closed once it is this large, since each is held in memory whole.
 pub(crate) const FILE_BYTES: usize = 16 << 20;

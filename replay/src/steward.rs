@@ -9,8 +9,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use heatlog_model::FOLD_VERSION;
-use heatlog_processor::now;
-use heatlog_store::{Catalog, Generation, Stage};
+use heatlog_store::{Catalog, Generation, Stage, now};
 
 use crate::lease::Lease;
 use crate::prune::prunable;

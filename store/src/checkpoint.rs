@@ -52,13 +52,15 @@ pub struct Halt {
 }
 
 impl Checkpoint {
+    pub const PREFIX: &str = "checkpoint/";
+
     pub fn key(generation: GenerationId, partition: Partition) -> String {
         format!("{}{partition}", Checkpoint::prefix(generation))
     }
 
     /// What the keys of a generation's checkpoints start with.
     pub fn prefix(generation: GenerationId) -> String {
-        format!("checkpoint/{generation}/")
+        format!("{}{generation}/", Checkpoint::PREFIX)
     }
 
     /// The offsets that some documents may hold and others not. It is empty unless a flush has begun.

@@ -16,7 +16,7 @@ mod sqlite;
 mod unflushed;
 
 use async_trait::async_trait;
-use heatlog_model::index::BadIndex;
+use heatlog_model::index::{BadIndex, Sections};
 use heatlog_model::{Month, PageKey, SiteKey};
 
 pub use catalog::{Catalog, CatalogError, Generation, GenerationId, Site, Stage};
@@ -25,7 +25,7 @@ pub use document::{Document, DocumentKey, Head};
 pub use memory::MemoryStore;
 pub use mongo::MongoStore;
 pub use origin::{Origin, Seal};
-pub use records::{Record, Version, Versioned, Watched, random_hex};
+pub use records::{Record, Version, Versioned, Watched, now, random_hex};
 pub use refusals::{Refusal, Refusals};
 pub use sqlite::SqliteStore;
 pub use unflushed::{Activity, Health, Owners, Question, Report, Unflushed};
@@ -52,7 +52,8 @@ pub enum StoreError {
 
 pub type Result<T> = std::result::Result<T, StoreError>;
 
-/// Every write is durable when it returns, and every read sees each write that returned before it began.
+/// Every write is durable when it returns, and every read sees each write that returned before it began, unless it
+/// reaches a MongoDB primary that does not know yet that it was replaced. A swap never succeeds on such a stale read.
 /// A call may be dropped at any point: it then happens whole or not at all.
 #[async_trait]
 pub trait Store: Send + Sync {
@@ -77,9 +78,16 @@ pub trait Store: Send + Sync {
 
     async fn documents(&self, keys: &[DocumentKey]) -> Result<Vec<Option<Document>>>;
 
-    /// As [`Store::documents`], for a caller that has just learnt each version from [`Store::heads`].
-    /// That allows reading from a replica. A document may come back in a later version, never an earlier one.
-    async fn documents_since(&self, keys: &[DocumentKey], _versions: &[Version]) -> Result<Vec<Option<Document>>> {
+    /// As [`Store::documents`], for a query: the grids may lack all but these sections. It may block its thread.
+    ///
+    /// A caller that has just learnt each version from [`Store::heads`] names them, which allows reading from a replica.
+    /// A document may come back in a later version, never an earlier one.
+    async fn excerpts(
+        &self,
+        keys: &[DocumentKey],
+        _sections: Sections,
+        _versions: Option<&[Version]>,
+    ) -> Result<Vec<Option<Document>>> {
         self.documents(keys).await
     }
 

@@ -1,7 +1,9 @@
 //! Typed records on top of any store: JSON values, changed by compare-and-swap, and copies that follow them.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
+use heatlog_model::Timestamp;
 use parking_lot::RwLock;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -98,10 +100,6 @@ impl<T: DeserializeOwned + Default> Watched<T> {
         Ok(Arc::new(watched))
     }
 
-    pub fn key(&self) -> &'static str {
-        self.key
-    }
-
     /// The copy as last read.
     pub fn current(&self) -> Arc<T> {
         self.copy.read().value.clone()
@@ -129,6 +127,10 @@ impl<T: DeserializeOwned + Default> Watched<T> {
         }
         Ok(self.current())
     }
+}
+
+pub fn now() -> Timestamp {
+    SystemTime::now().into()
 }
 
 /// Hexadecimal digits from this many bytes of the system's secure random source.

@@ -27,9 +27,8 @@ pub struct Refusal {
 }
 
 impl Refusals {
-    /// The record of one site, or with `None` that of beacons which fit no site.
-    pub fn key(site: Option<&SiteKey>) -> String {
-        site.map(Site::record_prefix).unwrap_or_default() + "refusals"
+    pub fn key(site: &SiteKey) -> String {
+        Site::record_prefix(site) + "refusals"
     }
 
     /// Those that last happened within a week, the most frequent first.

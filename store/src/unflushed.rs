@@ -30,6 +30,11 @@ impl Question {
     pub fn progress(generation: GenerationId) -> Question {
         Question { generation, selection: None, activity_of: None }
     }
+
+    /// Whether it asks for the deltas of any number of pages, which takes an owner longer.
+    pub fn has_wildcard(&self) -> bool {
+        self.selection.as_ref().is_some_and(|selection| selection.single_page().is_none())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

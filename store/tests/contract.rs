@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use heatlog_model::index::Sections;
 use heatlog_model::*;
 use heatlog_store::*;
 
@@ -33,6 +34,7 @@ on_every_store!(
     records_swap_on_their_version,
     no_concurrent_update_is_lost,
     each_document_swap_stands_alone,
+    sections_are_kept_apart_and_replaced_together,
     listing_and_deleting_keep_to_their_site_and_generation,
     the_largest_values_fit,
     a_removed_site_leaves_only_a_tombstone
@@ -104,8 +106,28 @@ async fn each_document_swap_stands_alone(store: Arc<dyn Store>) {
     let keys = [d, c, b, a.clone(), a.with_day(3)];
     let expected = [None, Some(document(1, b"c")), Some(document(2, b"b2")), Some(document(1, b"a")), None];
     assert_eq!(store.documents(&keys).await.unwrap(), expected);
-    assert_eq!(store.documents_since(&keys[1..3], &[Version(1), Version(2)]).await.unwrap(), expected[1..3]);
+    assert_eq!(
+        store.excerpts(&keys[1..3], Sections::ALL, Some(&[Version(1), Version(2)])).await.unwrap(),
+        expected[1..3]
+    );
     assert_eq!(store.heads(&keys).await.unwrap(), expected.map(|document| document.map(|document| document.head)));
+}
+
+async fn sections_are_kept_apart_and_replaced_together(store: Arc<dyn Store>) {
+    let [a, b] = ["/a", "/b"].map(|page| key(1, "s", NOVEMBER, page));
+    let sections = |numbers: &[u8]| numbers.iter().flat_map(|&number| [1, number, 1, 100 + number]).collect::<Vec<_>>();
+    let stored =
+        async || store.documents(&[a.clone(), b.clone()]).await.unwrap().into_iter().flatten().map(|it| it.grids);
+    let writes = vec![(a.clone(), document(1, &sections(&[0]))), (b.clone(), document(1, &sections(&[1, 4, 9])))];
+    assert!(store.swap_documents(writes).await.unwrap());
+    assert!(stored().await.eq([sections(&[0]), sections(&[1, 4, 9])]));
+
+    let excerpt =
+        store.excerpts(std::slice::from_ref(&b), Sections(0b10_0000_0101), None).await.unwrap().remove(0).unwrap();
+    assert!([sections(&[9]), sections(&[1, 4, 9])].contains(&excerpt.grids));
+    let writes = vec![(a.clone(), document(2, &sections(&[2, 9]))), (b.clone(), document(2, &sections(&[0])))];
+    assert!(store.swap_documents(writes).await.unwrap());
+    assert!(stored().await.eq([sections(&[2, 9]), sections(&[0])]));
 }
 
 async fn listing_and_deleting_keep_to_their_site_and_generation(store: Arc<dyn Store>) {

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use heatlog_testkit::{Installation, kafka, mongo_database, run_command};
 use mongodb::bson::{Document, doc};
 
@@ -18,9 +18,11 @@ const FILES: [&str; 2] = ["february.csv", "march.csv"];
 
 pub fn run() -> Result<()> {
     let (binary, folder) = (debug_binary()?, root().join("cli/tests/fixtures/format-1"));
-    if folder.exists() {
-        fs::remove_dir_all(&folder)?;
-    }
+    ensure!(
+        !folder.exists(),
+        "{} exists: give a new format a new folder, or delete an unreleased one",
+        folder.display()
+    );
     fs::create_dir_all(folder.join("embedded"))?;
     embedded(&binary, &folder)?;
     backup(&binary, &folder)?;

@@ -7,6 +7,7 @@ mod deploy;
 mod fixtures;
 mod fuzz;
 mod recipes;
+mod schemathesis;
 mod services;
 mod setups;
 mod shell;
@@ -37,6 +38,8 @@ enum Task {
     Fixtures,
     /// Fuzz heatlog's decoders
     Fuzz(fuzz::Options),
+    /// Send generated requests to every route of the API, on both back ends
+    Schemathesis(schemathesis::Options),
     /// Start or end the Kafka broker and the mongod that the tests share
     #[command(subcommand)]
     Services(services::Action),
@@ -56,6 +59,7 @@ fn main() -> Result<()> {
         Task::Recipe(recipe) => recipes::run(recipe),
         Task::Fixtures => fixtures::run(),
         Task::Fuzz(options) => fuzz::run(&options),
+        Task::Schemathesis(options) => schemathesis::run(&options),
         Task::Services(action) => services::run(action),
         Task::Test => test::run(),
         Task::Web(options) => web::run(&options),

@@ -30,7 +30,7 @@ pub async fn restore(Arguments { location }: Arguments, common: &Common) -> Resu
     let backup = installation.history().restore(&shelf).await?;
     let served = installation.catalog.current().served;
     Lender::new(&installation)
-        .lend(served, installation.catch_up(&installation.journal.extent().await?, Duration::MAX))
+        .lend(served, installation.history().wait_until_folded(&installation.journal.extent().await?, Duration::MAX))
         .await?;
     println!("Restored from {location}. Sites: {}. Beacons: {}.", backup.sites(), backup.beacons);
     Ok(())

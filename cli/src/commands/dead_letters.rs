@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use heatlog_journal::{DeadLetter, beacon_from_json, beacon_to_json, dead_letters, decode_record, mark_resubmitted};
 use heatlog_model::{Beacon, PageKey, Timestamp};
-use heatlog_processor::now;
-use heatlog_store::Catalog;
+use heatlog_store::{Catalog, now};
 use serde_json::{Value, json};
 
 use crate::Common;

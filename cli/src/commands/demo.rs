@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 use heatlog_model::{Intake, Rules};
-use heatlog_processor::now;
-use heatlog_store::{Catalog, CatalogError};
+use heatlog_store::{Catalog, CatalogError, now};
 
 use crate::demo;
 use crate::installation::Installation;

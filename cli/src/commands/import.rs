@@ -10,12 +10,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use clap::builder::BoolishValueParser;
 use heatlog_model::ImportId;
-use heatlog_processor::now;
 use heatlog_replay::export::write_beacon;
 use heatlog_replay::import::{
     self, Checked, ContentHash, DateOrder, DecimalMark, Field, Importer, Kind, Mapping, Preset, Written,
 };
-use heatlog_store::{Site, Store};
+use heatlog_store::{Site, Store, now};
 use indicatif::{ProgressBar, ProgressStyle};
 use tokio::task::block_in_place;
 

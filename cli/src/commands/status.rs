@@ -1,8 +1,8 @@
 //! `heatlog status`: sites, live generations, and each partition's owner and lag.
 
 use anyhow::Result;
-use heatlog_processor::{Lag, now, survey};
-use heatlog_store::{Health, Stage};
+use heatlog_processor::{Lag, survey};
+use heatlog_store::{Health, Stage, now};
 use serde_json::{Value, json};
 
 use crate::Common;

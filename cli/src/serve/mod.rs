@@ -1,5 +1,6 @@
 //! `heatlog serve`: wires the chosen roles to one listener, and ends them in order.
 
+mod disk;
 mod monitor;
 
 use std::future::pending;
@@ -39,7 +40,7 @@ pub struct Arguments {
     /// The address for beacons, the API and the dashboard
     #[arg(long, env = "HEATLOG_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
     listen: String,
-    /// Add a demo shop with generated history, and print a link that signs in to its maps
+    /// Add a demo shop with generated history, and print a link that signs in as an admin
     #[arg(long, env = "HEATLOG_DEMO", value_parser = clap::builder::BoolishValueParser::new())]
     demo: bool,
     /// What this process does. Roles can be separate processes only on Kafka and MongoDB
@@ -52,10 +53,10 @@ pub struct Arguments {
     #[arg(long, env = "HEATLOG_FLUSH_INTERVAL", value_name = "TIME", default_value = "2m", value_parser = duration)]
     flush_interval: Duration,
     /// The memory for unflushed deltas, in MB. Five times as much is used while a backlog is folded
-    #[arg(long, env = "HEATLOG_MEMORY", value_name = "MB", default_value_t = 56, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, env = "HEATLOG_MEMORY", value_name = "MB", default_value_t = (ProcessorOptions::default().memory >> 20) as u32, value_parser = clap::value_parser!(u32).range(1..))]
     memory: u32,
     /// The memory for cached indexes, in MB
-    #[arg(long, env = "HEATLOG_CACHE", value_name = "MB", default_value_t = 48)]
+    #[arg(long, env = "HEATLOG_CACHE", value_name = "MB", default_value_t = (ApiOptions::default().cache_bytes >> 20) as u32)]
     cache: u32,
     /// How often a processor adds to the --archive. Keep it well below the topic's retention
     #[arg(long, env = "HEATLOG_ARCHIVE_INTERVAL", value_name = "TIME", default_value = "1h", value_parser = duration)]
@@ -83,6 +84,9 @@ pub async fn run(arguments: Arguments, common: &Common) -> Result<()> {
     let listener = listen(&arguments.listen).await.with_context(|| format!("cannot listen on {}", arguments.listen))?;
     let origin = origin(listener.local_addr()?);
     println!("Listening on http://{}", listener.local_addr()?);
+    if common.storage.is_embedded() {
+        tokio::spawn(disk::watch(common.storage.data.clone()));
+    }
     if arguments.demo {
         crate::commands::demo::prepare(&installation, &origin).await?;
     }

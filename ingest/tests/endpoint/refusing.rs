@@ -89,7 +89,7 @@ async fn the_sites_owner_learns_of_refusals() {
     rig.send("127.0.0.1", &[("origin", "https://www.shop.example")], "{").await;
     rig.post(beacon(json!({"site": "other.example", "url": "https://other.example/"}))).await;
 
-    let stored = async |site: Option<&SiteKey>| {
+    let stored = async |site: &SiteKey| {
         let refusals =
             rig.store.load::<Refusals>(&Refusals::key(site)).await.unwrap().value.recent(SystemTime::now().into());
         let mut lines: Vec<_> =
@@ -106,13 +106,12 @@ async fn the_sites_owner_learns_of_refusals() {
     tokio::spawn(rig.ingest.clone().run());
     let shop = SiteKey::new("shop.example");
     let saved = async {
-        while stored(Some(&shop)).await.is_empty() || stored(None).await.is_empty() {
+        while stored(&shop).await.is_empty() {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
     };
     tokio::time::timeout(Duration::from_secs(60), saved).await.unwrap();
-    assert_eq!(stored(Some(&shop)).await, expected);
-    assert_eq!(stored(None).await, ["unknown_site other.example 1"]);
+    assert_eq!(stored(&shop).await, expected);
     assert_eq!(rig.appended(), [""; 0]);
 }
 

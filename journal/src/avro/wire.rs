@@ -4,6 +4,7 @@
 pub(crate) type Flaw = &'static str;
 
 const CUT_SHORT: Flaw = "it ends too early";
+const OUT_OF_RANGE: Flaw = "a number is out of range";
 
 pub(crate) trait Put {
     fn long(&mut self, number: impl Into<i64>);
@@ -63,10 +64,21 @@ pub(crate) fn read_long<E: From<Flaw>>(mut next_byte: impl FnMut() -> Result<u8,
         let byte = next_byte()?;
         zigzag |= u64::from(byte & 0x7f) << (7 * position);
         if byte < 0x80 {
-            return Ok((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64));
+            return Ok(unzigzag(zigzag));
         }
     }
     Err("a number is too long".into())
+}
+
+/// Kept out of line, so that the usual short numbers make little code.
+#[inline(never)]
+fn split_long(mut bytes: &[u8]) -> Result<(i64, &[u8]), Flaw> {
+    Ok((read_long(|| bytes.split_off_first().copied().ok_or(CUT_SHORT))?, bytes))
+}
+
+#[inline(always)]
+fn unzigzag(zigzag: u64) -> i64 {
+    (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64)
 }
 
 /// The bytes not read yet.
@@ -80,7 +92,34 @@ impl<'a> Wire<'a> {
 
     #[inline(always)]
     pub fn number<T: TryFrom<i64>>(&mut self) -> Result<T, Flaw> {
-        T::try_from(read_long(|| self.byte())?).map_err(|_| "a number is out of range")
+        let (number, rest) = match *self.0 {
+            [low @ ..0x80, ref rest @ ..] => (unzigzag(low.into()), rest),
+            [low, high @ ..0x80, ref rest @ ..] => (unzigzag(u64::from(low & 0x7f) | u64::from(high) << 7), rest),
+            _ => split_long(self.0)?,
+        };
+        self.0 = rest;
+        T::try_from(number).map_err(|_| OUT_OF_RANGE)
+    }
+
+    /// As [`Wire::number`], for a field whose length cannot be guessed. It does not branch on the length.
+    #[inline(always)]
+    pub fn wide<T: TryFrom<i64>>(&mut self) -> Result<T, Flaw> {
+        let word = self.0.first_chunk().map_or(u64::MAX, |&bytes| u64::from_le_bytes(bytes));
+        let ends = !word & 0x8080_8080_8080_8080;
+        if ends == 0 {
+            return self.number();
+        }
+        self.0 = &self.0[ends.trailing_zeros() as usize / 8 + 1..];
+        let mut bits = word & (ends ^ (ends - 1));
+        bits = bits & 0x007f_007f_007f_007f | (bits & 0x7f00_7f00_7f00_7f00) >> 1;
+        bits = bits & 0x0000_3fff_0000_3fff | (bits & 0x3fff_0000_3fff_0000) >> 2;
+        bits = bits & 0x0fff_ffff | (bits >> 32) << 28;
+        T::try_from(unzigzag(bits)).map_err(|_| OUT_OF_RANGE)
+    }
+
+    #[inline(always)]
+    pub fn optional_number<T: TryFrom<i64>>(&mut self) -> Result<Option<T>, Flaw> {
+        Ok(if self.choice(&[false, true])? { Some(self.number()?) } else { None })
     }
 
     #[inline(always)]

@@ -177,9 +177,9 @@ impl Journal for FileJournal {
         Ok(Extent { identity: self.identity.clone(), partitions })
     }
 
-    fn join(&self, _group: &str, member: usize, members: usize) -> Result<Box<dyn Reader>> {
-        let share = partitions().skip(member).step_by(members.max(1)).collect();
-        Ok(Box::new(FileReader::new(self.shared.clone(), share)))
+    fn join(&self, _group: &str, readers: usize) -> Result<Vec<Box<dyn Reader>>> {
+        let share = |number| partitions().skip(number).step_by(readers).collect();
+        Ok((0..readers).map(|number| Box::new(FileReader::new(self.shared.clone(), share(number))) as _).collect())
     }
 
     fn reader(&self) -> Result<Box<dyn Reader>> {

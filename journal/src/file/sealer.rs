@@ -66,7 +66,7 @@ fn seal(shared: &Shared, log: &Log, partition: Partition, effort: Effort) -> Res
         let (mut writer, mut decompressor) =
             (SegmentWriter::with_effort(file, partition, effort)?, Decompressor::new()?);
         for block in &blocks {
-            writer.push_block(&block.load(&mut decompressor).map_err(io::Error::other)?)?;
+            writer.push_block(block.load(&mut decompressor).map_err(io::Error::other)?)?;
         }
         writer.finish().map(drop)
     });

@@ -5,9 +5,11 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use heatlog_model::{Offset, Partition};
+use parking_lot::Mutex;
+use rdkafka::config::RDKafkaLogLevel;
 use rdkafka::consumer::{BaseConsumer, Consumer as _, ConsumerContext};
 use rdkafka::error::KafkaError;
-use rdkafka::{ClientConfig, TopicPartitionList};
+use rdkafka::{ClientConfig, ClientContext, TopicPartitionList};
 
 use super::{KafkaOptions, Quiet, creation_failed};
 use crate::{JournalError, Result};
@@ -30,11 +32,43 @@ impl<C: ConsumerContext> Consumer<C> {
     }
 }
 
-impl Consumer<Quiet> {
+/// Where a fetcher stood whenever librdkafka found a partition cut short below it. Only the error's text tells such a
+/// cut from an offset out of range, and the partition may have grown past that offset again by the time anybody looks.
+#[derive(Default)]
+pub(super) struct Cuts(Mutex<Vec<(Offset, String)>>);
+
+impl Cuts {
+    /// librdkafka's words, if it found a cut at this offset.
+    pub fn take(&self, offset: Offset) -> Option<String> {
+        self.0.lock().extract_if(.., |(at, _)| *at == offset).next().map(|(_, reason)| reason)
+    }
+
+    pub fn clear(&self) {
+        self.0.lock().clear();
+    }
+}
+
+impl ClientContext for Cuts {
+    fn log(&self, level: RDKafkaLogLevel, facility: &str, message: &str) {
+        Quiet.log(level, facility, message);
+    }
+
+    fn error(&self, error: KafkaError, reason: &str) {
+        let rest = reason.split_once("Partition log truncation detected at offset ");
+        match rest.and_then(|(_, rest)| rest.split(' ').next()?.parse().ok()) {
+            Some(offset) => self.0.lock().push((Offset(offset), reason.to_owned())),
+            None => Quiet.error(error, reason),
+        }
+    }
+}
+
+impl ConsumerContext for Cuts {}
+
+impl Consumer<Cuts> {
     /// A consumer that joins no group, never guesses an offset and tells when it has reached a partition's end.
-    pub fn fetcher(options: &KafkaOptions) -> Result<Consumer<Quiet>> {
+    pub fn fetcher(options: &KafkaOptions) -> Result<Consumer<Cuts>> {
         let mut config = options.consumer("reader");
-        Consumer::new(config.set("auto.offset.reset", "error").set("enable.partition.eof", "true"), Quiet)
+        Consumer::new(config.set("auto.offset.reset", "error").set("enable.partition.eof", "true"), Cuts::default())
     }
 }
 

@@ -27,7 +27,7 @@ use rdkafka::message::{Header, OwnedHeaders};
 use tokio::sync::OnceCell;
 
 use self::batch::FINGERPRINT_HEADER;
-use self::membership::Membership;
+use self::membership::Seat;
 pub use self::options::KafkaOptions;
 use self::options::creation_failed;
 use self::producer::{Producer, Record};
@@ -80,7 +80,7 @@ impl KafkaJournal {
         let producer = Producer::new(&options)?;
         let topic = (&*options.topic, options.partitions);
         let partitions = topics::ensure(&options, &producer, topic, topics::JOURNAL).await?;
-        topics::check_journal(&options).await?;
+        topics::check_journal(&options, &producer).await?;
         Ok(KafkaJournal {
             shared: Arc::new(Shared { options, producer, registry }),
             partitions: partitions.into(),
@@ -132,9 +132,9 @@ impl Journal for KafkaJournal {
         Ok(extent)
     }
 
-    fn join(&self, group: &str, _member: usize, _members: usize) -> Result<Box<dyn Reader>> {
-        let membership = Membership::join(&self.shared.options, group)?;
-        Ok(Box::new(KafkaReader::new(self.shared.clone(), Some(membership))?))
+    fn join(&self, group: &str, readers: usize) -> Result<Vec<Box<dyn Reader>>> {
+        let seats = Seat::join(&self.shared.options, group, readers)?.into_iter();
+        seats.map(|seat| Ok(Box::new(KafkaReader::new(self.shared.clone(), Some(seat))?) as _)).collect()
     }
 
     fn reader(&self) -> Result<Box<dyn Reader>> {

@@ -18,7 +18,8 @@ const COMMON: Settings = &[
 ];
 
 const PRODUCER: Settings = &[
-    ("linger.ms", "2"),
+    // Nobody waits for a beacon, and a broker spends more on a request than on the records in it.
+    ("linger.ms", "8"),
     ("compression.type", "lz4"),
     ("message.timeout.ms", "10000"),
     ("queue.buffering.max.messages", "50000"),
@@ -71,7 +72,8 @@ const ALSO_FIXED: [&str; 13] = [
 ];
 
 /// Prefixes of the user's settings that only a producer takes, and of those that only a consumer takes.
-const FOR_PRODUCERS: [&str; 9] = [
+const FOR_PRODUCERS: [&str; 10] = [
+    "message.max.",
     "linger.",
     "compression.",
     "message.timeout.",
@@ -134,7 +136,7 @@ impl KafkaOptions {
     }
 
     fn client(&self, tuning: Settings, left_out: &[&str], fixed: Settings) -> ClientConfig {
-        let own = self.settings.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let own = self.settings.iter().map(|(name, value)| (tuned_name(name), value.as_str()));
         let own = own.filter(|(name, _)| !left_out.iter().any(|prefix| name.starts_with(prefix)));
         let mut config = ClientConfig::new();
         for (name, value) in COMMON.iter().chain(tuning).copied().chain(own).chain(fixed.iter().copied()) {
@@ -142,6 +144,17 @@ impl KafkaOptions {
         }
         config.set("bootstrap.servers", &self.brokers).set("allow.auto.create.topics", "false");
         config
+    }
+}
+
+/// rdkafka applies settings in no fixed order, so each must reach it under just one of its names.
+fn tuned_name(name: &str) -> &str {
+    match name {
+        "compression.codec" => "compression.type",
+        "queue.buffering.max.ms" => "linger.ms",
+        "delivery.timeout.ms" => "message.timeout.ms",
+        "fetch.message.max.bytes" => "max.partition.fetch.bytes",
+        name => name,
     }
 }
 

@@ -10,10 +10,10 @@ use rdkafka::Message;
 use rdkafka::consumer::Consumer as _;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 
+use super::Shared;
 use super::batch::KafkaBatch;
-use super::consumer::{Consumer, place, read_failed};
-use super::membership::Membership;
-use super::{Quiet, Shared};
+use super::consumer::{Consumer, Cuts, place, read_failed};
+use super::membership::Seat;
 use crate::{Event, JournalError, Reader, Result};
 
 /// The group is looked after at least this often.
@@ -32,8 +32,8 @@ struct Started {
 
 pub(super) struct KafkaReader {
     shared: Arc<Shared>,
-    membership: Option<Membership>,
-    fetcher: Consumer<Quiet>,
+    seat: Option<Seat>,
+    fetcher: Consumer<Cuts>,
     started: BTreeMap<Partition, Started>,
     ready: VecDeque<KafkaBatch>,
     /// Some partition was asked for an offset that it does not hold. rdkafka does not say which.
@@ -43,24 +43,15 @@ pub(super) struct KafkaReader {
 }
 
 impl KafkaReader {
-    pub fn new(shared: Arc<Shared>, membership: Option<Membership>) -> Result<KafkaReader> {
+    pub fn new(shared: Arc<Shared>, seat: Option<Seat>) -> Result<KafkaReader> {
         let fetcher = Consumer::fetcher(&shared.options)?;
         let (started, ready) = Default::default();
         let (gathered, identity_checked) = (Instant::now(), Instant::now());
-        Ok(KafkaReader {
-            shared,
-            membership,
-            fetcher,
-            started,
-            ready,
-            must_check_ranges: false,
-            gathered,
-            identity_checked,
-        })
+        Ok(KafkaReader { shared, seat, fetcher, started, ready, must_check_ranges: false, gathered, identity_checked })
     }
 
     fn group_change(&mut self) -> Result<Option<Event>> {
-        let change = self.membership.as_ref().map_or(Ok(None), Membership::next_change)?;
+        let change = self.seat.as_ref().map_or(Ok(None), Seat::next_change)?;
         if let Some(Event::Revoked(partitions)) = &change {
             partitions.iter().try_for_each(|&partition| self.stop(partition))?;
         }
@@ -154,7 +145,13 @@ impl KafkaReader {
                 let cause = format!("offset {next} is out of range: Kafka holds {} to {}", held.start, held.end);
                 return Err(JournalError::Unreadable { partition, cause });
             }
+            if let Some(reason) = self.fetcher.context().take(next) {
+                self.stop(partition)?;
+                let cause = format!("the journal was cut short and has grown again, so run `heatlog replay`: {reason}");
+                return Err(JournalError::Unreadable { partition, cause });
+            }
         }
+        self.fetcher.context().clear();
         self.fetch_again()?;
         self.must_check_ranges = false;
         Ok(())
@@ -226,8 +223,8 @@ impl Reader for KafkaReader {
     }
 
     fn mirror(&mut self, partition: Partition, next: Offset) {
-        if let Some(membership) = &self.membership {
-            membership.commit(partition, next);
+        if let Some(seat) = &self.seat {
+            seat.commit(partition, next);
         }
     }
 }

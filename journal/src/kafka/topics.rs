@@ -63,7 +63,7 @@ async fn create(
 }
 
 /// Refuses a journal topic that would lose records for certain, and warns of one that may.
-pub(super) async fn check_journal(options: &KafkaOptions) -> Result<()> {
+pub(super) async fn check_journal(options: &KafkaOptions, producer: &Producer) -> Result<()> {
     let topic = &options.topic;
     let failed = |cause: String| JournalError::Unavailable(format!("cannot read the settings of {topic}: {cause}"));
     let (admin, began) = (admin(options)?, Instant::now());
@@ -85,6 +85,13 @@ pub(super) async fn check_journal(options: &KafkaOptions) -> Result<()> {
     for limit in ["retention.ms", "retention.bytes"].into_iter().filter(|limit| value(limit) != "-1") {
         let setting = format!("{limit}={}", value(limit));
         tracing::warn!(topic, setting, "Kafka will delete old beacons, so a replay will need an archive");
+    }
+    let (asker, name) = (producer.clone(), topic.clone());
+    if value("min.insync.replicas") == "1" && blocking(move || asker.survey(&name)).await?.brokers >= 3 {
+        tracing::warn!(
+            topic,
+            "min.insync.replicas is 1, so losing one broker may lose acknowledged beacons: set it to 2"
+        );
     }
     if value("unclean.leader.election.enable") == "true" {
         tracing::warn!(topic, "unclean leader election is on, so Kafka may lose acknowledged beacons");

@@ -70,9 +70,9 @@ impl Run {
 pub(crate) enum Effort {
     /// For blocks that will be compressed again.
     Least = -1,
-    /// A sixth of the time that `Thorough` takes, for an eighth more bytes.
+    /// An eighth of the time that `Thorough` takes, for a sixth more bytes.
     Quick = 1,
-    Thorough = 6,
+    Thorough = 7,
 }
 
 /// Compresses runs, and keeps its memory from one to the next.
@@ -121,7 +121,8 @@ pub struct Block {
     offsets: Range<Offset>,
     /// Records before this are passed over.
     from: Offset,
-    run: Run,
+    bytes: Vec<u8>,
+    label_length: usize,
 }
 
 impl Block {
@@ -131,14 +132,14 @@ impl Block {
         let mut bytes = Vec::with_capacity(size as usize);
         decompressor.decompress_to_buffer(frame, &mut bytes).map_err(|error| format!("zstd says: {error}"))?;
         let mut wire = Wire(&bytes);
-        let mut label = || wire.optional(Wire::number::<u64>)?.ok_or("the block has no label");
+        let mut label = || wire.optional_number::<u64>()?.ok_or("the block has no label");
         let (partition, first, records) = (label()?, Offset(label()?), label()?);
         let partition = Partition(partition.try_into().map_err(|_| "the block's partition is out of range")?);
         if !(1..=size).contains(&records) {
             return Err("the block's number of records is out of range".to_owned());
         }
-        bytes.drain(..bytes.len() - wire.0.len());
-        Ok(Block { partition, offsets: first..Offset(first.0 + records), from: first, run: Run { records, bytes } })
+        let label_length = bytes.len() - wire.0.len();
+        Ok(Block { partition, offsets: first..Offset(first.0 + records), from: first, bytes, label_length })
     }
 
     /// Every offset that the block holds.
@@ -151,8 +152,16 @@ impl Block {
         self.from = offset;
     }
 
-    pub(super) fn run(&self) -> &Run {
-        &self.run
+    /// Every record, or why the first that is no beacon is none.
+    pub fn beacons(&self) -> Result<Vec<Beacon<'static>>, String> {
+        let mut beacons = Vec::new();
+        self.read(&mut |_, record| beacons.push(record.map(Beacon::to_static).map_err(|it| it.reason.to_string())));
+        beacons.into_iter().collect()
+    }
+
+    pub(super) fn into_run(mut self) -> Run {
+        self.bytes.drain(..self.label_length);
+        Run { records: self.offsets.end.0 - self.offsets.start.0, bytes: self.bytes }
     }
 }
 
@@ -166,7 +175,7 @@ impl Batch for Block {
     }
 
     fn read(&self, visit: &mut dyn FnMut(Offset, Result<&Beacon<'_>, Garbage<'_>>)) {
-        let mut wire = Wire(&self.run.bytes);
+        let mut wire = Wire(&self.bytes[self.label_length..]);
         let mut beacon = Beacon::default();
         let mut outcome: Result<(), Flaw> = Ok(());
         for offset in (self.offsets.start.0..self.offsets.end.0).map(Offset) {

@@ -59,9 +59,10 @@ impl<W: Write> SegmentWriter<W> {
     }
 
     /// Adds all of a block's records without decoding them.
-    pub(crate) fn push_block(&mut self, block: &Block) -> io::Result<()> {
-        self.move_to(block.offsets().start, !self.run.has_room_for(block.run()))?;
-        self.run.append(block.run());
+    pub(crate) fn push_block(&mut self, block: Block) -> io::Result<()> {
+        let (first, run) = (block.offsets().start, block.into_run());
+        self.move_to(first, !self.run.has_room_for(&run))?;
+        self.run.append(&run);
         Ok(())
     }
 

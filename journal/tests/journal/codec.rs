@@ -23,7 +23,7 @@ fn meaning(beacon: &Beacon<'_>) -> serde_json::Value {
             "t": click.t, "first": click.first, "again": click.again, "text": click.text, "late": click.late,
             "error_after": click.error_after, "input": format!("{:?}", click.input).to_lowercase(),
             "reaction_after": match click.reaction {
-                Reaction::Unknown => json!(null),
+                Reaction::Unknown => json!(-2),
                 Reaction::Never => json!(-1),
                 Reaction::AfterMillis(millis) => json!(millis),
             },
@@ -34,7 +34,7 @@ fn meaning(beacon: &Beacon<'_>) -> serde_json::Value {
     let attention = beacon.attention.iter().map(|s| json!({"top": s.top, "bottom": s.bottom, "millis": s.millis}));
     json!({
         "site": beacon.site, "url": beacon.url, "name": beacon.name, "view": beacon.view, "seq": beacon.seq,
-        "received": beacon.received.0, "started": beacon.started.0, "variant": beacon.variant,
+        "age": beacon.received.0.wrapping_sub(beacon.started.0), "started": beacon.started.0, "variant": beacon.variant,
         "viewport_width": beacon.viewport.width, "viewport_height": beacon.viewport.height,
         "page_width": beacon.page.width, "page_height": beacon.page.height,
         "depth": beacon.depth, "previous_depth": beacon.previous_depth, "source": beacon.source.name(),

@@ -117,7 +117,8 @@ async fn an_offset_past_the_end_stops_only_its_partition(journal: Arc<dyn Journa
 
 async fn members_share_the_partitions(journal: Arc<dyn Journal>) {
     journal.append(&beacons(6, 50), 4).await.unwrap();
-    let mut members = [0, 1].map(|member| (journal.join("group", member, 2).unwrap(), BTreeSet::new()));
+    let readers = journal.join("group", 2).unwrap().into_iter();
+    let mut members: Vec<_> = readers.map(|reader| (reader, BTreeSet::new())).collect();
     wait_for("two partitions each", || {
         for (reader, own) in &mut members {
             match reader.poll(Duration::from_millis(20)).unwrap() {

@@ -135,7 +135,7 @@ async fn a_reader_passes_transaction_markers_and_aborted_records() {
 async fn lag_tools_see_the_mirrored_offset() {
     let options = kafka_options();
     let journal = connect(&options).await;
-    let mut member = journal.join("fold", 0, 1).unwrap();
+    let mut member = journal.join("fold", 1).unwrap().remove(0);
     assert!(matches!(next_event(&mut *member), Ok(Event::Assigned(_))));
     member.mirror(FIRST, Offset(42));
     let tool: BaseConsumer = client_config().set("group.id", format!("{}.fold", options.topic)).create().unwrap();

@@ -21,7 +21,7 @@ fn foreign_schema() -> String {
     let strings = ["url", "site", "campaign", "view"].map(|name| json!({"name": name, "type": "string"}));
     let numbers =
         ["seq", "depth", "viewport_height", "viewport_width"].map(|name| json!({"name": name, "type": "int"}));
-    let times = ["started", "received"].map(|name| json!({"name": name, "type": "long"}));
+    let times = ["started", "age"].map(|name| json!({"name": name, "type": "long"}));
     let fields = [&strings[..], &numbers, &times].concat();
     json!({"type": "record", "name": "Beacon", "namespace": "heatlog", "fields": fields}).to_string()
 }
@@ -29,7 +29,7 @@ fn foreign_schema() -> String {
 fn foreign_fields() -> Value {
     json!({
         "url": "https://shop.example/", "site": "shop", "campaign": "spring", "view": "v1", "seq": 1, "depth": 2,
-        "viewport_height": 900, "viewport_width": 1440, "started": 5, "received": 6,
+        "viewport_height": 900, "viewport_width": 1440, "started": 5, "age": 1,
     })
 }
 

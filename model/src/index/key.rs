@@ -11,7 +11,7 @@ const VARIANT_SHIFT: u32 = SLOT_BITS + 8;
 const RUN_SHIFT: u32 = SLOT_BITS + 16;
 
 /// A day of one segment. `variant` is a place in a list of labels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Group {
     pub band: Band,
     pub variant: u8,
@@ -20,18 +20,25 @@ pub struct Group {
     pub day: u8,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+impl Group {
+    /// The group's 18 bits of a key.
+    pub(crate) fn number(self) -> u32 {
+        (self.band as u32) << 16 | u32::from(self.variant) << 8 | (self.source as u32) << 5 | u32::from(self.day)
+    }
+
+    /// A group's number with another variant in it.
+    pub(crate) fn renumbered(number: u32, change: impl FnOnce(u32) -> u32) -> u32 {
+        number & !0xff00 | change(number >> 8 & 0xff) << 8
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key(pub u64);
 
 /// A counter and its value.
 pub(crate) type Entry = (Key, u64);
 
 impl Key {
-    pub fn new(layer: Layer, group: Group, slot: u64) -> Key {
-        let within_run = u64::from(group.variant) << 8 | (group.source as u64) << 5 | u64::from(group.day);
-        Key::from_parts(Key::run_of(layer, group.band), within_run, slot)
-    }
-
     /// The number of the run that holds one layer of one band.
     pub fn run_of(layer: Layer, band: Band) -> u8 {
         layer.code() << 2 | band as u8
@@ -83,11 +90,15 @@ impl Key {
 
     /// The element that the slot names, in the layers that have elements.
     pub fn element(self) -> Option<u32> {
-        (self.layer_code() >= Layer::FIRST_WITH_ELEMENTS).then(|| (self.slot() >> ElementCell::ELEMENT_SHIFT) as u32)
+        (self.layer_code() >= Layer::FIRST_WITH_ELEMENTS).then(|| (self.slot() >> self.element_shift()) as u32)
     }
 
     pub fn with_element(self, element: u32) -> Key {
-        let inside = self.slot() & ((1 << ElementCell::ELEMENT_SHIFT) - 1);
-        self.with_slot(u64::from(element) << ElementCell::ELEMENT_SHIFT | inside)
+        let inside = self.slot() & ((1 << self.element_shift()) - 1);
+        self.with_slot(u64::from(element) << self.element_shift() | inside)
+    }
+
+    fn element_shift(self) -> u32 {
+        if self.layer_code() == Layer::ElementRows.code() { 0 } else { ElementCell::ELEMENT_SHIFT }
     }
 }

@@ -37,21 +37,26 @@ pub enum Layer {
     Page(Kind),
     /// The slot is an [`ElementCell`].
     Element(Kind),
-    /// The slot is an [`ElementCell`] with only its element set. The count sums the page rows of the element's drawn
-    /// clicks, taking 0 for a fixed one and at least 1 for any other, so that dividing by those clicks gives its usual place.
+    /// The slot is an element's place among the keys. The count sums the page rows of the element's drawn clicks, taking
+    /// 0 for a fixed one and at least 1 for any other, so that dividing by those clicks gives its usual place.
     ElementRows,
 }
 
 impl Layer {
+    pub(super) const FIRST_GRID: u8 = 4;
     pub(super) const FIRST_WITH_ELEMENTS: u8 = 9;
 
-    pub(super) fn code(self) -> u8 {
+    pub(super) fn is_grid_code(code: u8) -> bool {
+        (Layer::FIRST_GRID..Layer::ElementRows.code()).contains(&code)
+    }
+
+    pub(crate) fn code(self) -> u8 {
         match self {
             Layer::Totals => 0,
             Layer::Shape => 1,
             Layer::Depth => 2,
             Layer::Attention => 3,
-            Layer::Page(kind) => 4 + kind as u8,
+            Layer::Page(kind) => Self::FIRST_GRID + kind as u8,
             Layer::Element(kind) => Self::FIRST_WITH_ELEMENTS + kind as u8,
             Layer::ElementRows => 14,
         }
@@ -86,6 +91,10 @@ impl Layers {
 
     pub(super) fn contains_code(self, code: u8) -> bool {
         self.0 >> (code & 15) & 1 == 1
+    }
+
+    pub(crate) fn has_elements(self) -> bool {
+        self.0 >> Layer::FIRST_WITH_ELEMENTS != 0
     }
 
     pub fn within(self, other: Layers) -> Layers {

@@ -30,7 +30,7 @@ impl Index {
                 (a, b) => add_runs(ours.read(number, a), theirs.read(number, b), &mut writer),
             }
         }
-        (self.variants, self.elements, self.runs, self.counters) = (variants, elements, writer.runs, writer.bytes);
+        (self.variants, self.elements, (self.runs, self.counters)) = (variants, elements, writer.finish());
         self.reduced |= other.reduced;
         self.bound();
     }

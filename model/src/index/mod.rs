@@ -5,23 +5,26 @@
 //! Counters stay packed in memory as they are stored, and a scan unpacks only the layer and band that it asks for.
 
 mod bound;
-mod build;
+mod builder;
 mod encoding;
 mod key;
 mod layer;
 mod merge;
 mod names;
+mod rebuild;
 mod run;
 
 pub use bound::{MAX_ELEMENTS, MAX_INDEX_BYTES, MAX_VARIANTS, OTHER};
-pub use encoding::BadIndex;
+pub(crate) use builder::Builder;
+pub use encoding::{BadIndex, Sections};
 pub use key::Group;
-pub(crate) use key::{Entry, Key};
 pub use layer::*;
-pub(crate) use names::MAX_NAME_BYTES;
 pub use names::Names;
+pub(crate) use names::{MAX_NAME_BYTES, Renumbering};
+pub use run::Block;
 
 use crate::{Band, DaySet, Source};
+use key::{Entry, Key};
 use names::PackedNames;
 use run::{Reader, Run, Writer};
 
@@ -44,6 +47,12 @@ pub struct Filter {
     pub variant: Option<String>,
 }
 
+impl Filter {
+    fn bands(&self) -> impl Iterator<Item = Band> {
+        Band::ALL.into_iter().filter(|&band| self.band.is_none_or(|wanted| wanted == band))
+    }
+}
+
 /// One counter of a layer. [`Layer`] says how to read its slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Counter {
@@ -56,6 +65,21 @@ impl Index {
     /// Visits a layer's counters in the picked segments and days. A slot recurs once for each group that has it.
     #[inline]
     pub fn scan(&self, layer: Layer, filter: &Filter, days: DaySet, mut visit: impl FnMut(Counter)) {
+        self.scan_in_bulk(layer, filter, days, |counter, block| {
+            visit(counter);
+            block.for_each(|(slot, count)| visit(Counter { slot: Key(slot).slot(), count, ..counter }));
+        });
+    }
+
+    /// As [`Index::scan`], but each visit may also take further counters of the same group from a block.
+    #[inline(always)]
+    pub fn scan_in_bulk(
+        &self,
+        layer: Layer,
+        filter: &Filter,
+        days: DaySet,
+        mut visit: impl FnMut(Counter, &mut Block),
+    ) {
         let wanted_variant = match &filter.variant {
             None => None,
             Some(wanted) => match self.variants().iter().position(|variant| variant == wanted) {
@@ -63,7 +87,7 @@ impl Index {
                 Some(place) => Some(place as u8),
             },
         };
-        for band in Band::ALL.into_iter().filter(|&band| filter.band.is_none_or(|wanted| wanted == band)) {
+        for band in filter.bands() {
             let number = Key::run_of(layer, band);
             let mut reader = Reader::new(number, self.run(number));
             while let Some((key, count)) = reader.next() {
@@ -71,17 +95,18 @@ impl Index {
                 let is_picked = days.contains(group.day)
                     && filter.source.is_none_or(|wanted| wanted == group.source)
                     && wanted_variant.is_none_or(|wanted| wanted == group.variant);
-                if !is_picked {
-                    while reader.next_short().is_some() {}
-                    continue;
-                }
-                let mut next = Some((key.slot(), count));
-                while let Some((slot, count)) = next {
-                    visit(Counter { group, slot, count });
-                    next = reader.next_short();
+                if is_picked {
+                    visit(Counter { group, slot: key.slot(), count }, &mut reader.block);
+                } else {
+                    reader.block = Block::default();
                 }
             }
         }
+    }
+
+    /// Roughly how many counters a layer has in the picked bands.
+    pub fn counters_in(&self, layer: Layer, filter: &Filter) -> usize {
+        filter.bands().map(|band| self.run(Key::run_of(layer, band)).len() / 3).sum()
     }
 
     /// The labels that [`Group::variant`] counts into.
@@ -117,19 +142,12 @@ impl Index {
 
     /// A copy with only these layers.
     pub fn only(&self, layers: Layers) -> Index {
-        let mut writer = Writer::default();
-        for (number, bytes) in self.runs().filter(|(number, _)| layers.contains_code(number >> 2)) {
-            writer.copy(number, bytes);
-        }
-        let has_elements = layers.0 >> Layer::FIRST_WITH_ELEMENTS != 0;
-        Index {
-            sample_url: self.sample_url.clone().filter(|_| layers.contains(Layer::Totals)),
-            reduced: self.reduced && (layers != Layers::TOTALS || self.variants().iter().any(|name| name == OTHER)),
-            variants: self.variants.clone(),
-            elements: if has_elements { self.elements.clone() } else { PackedNames::default() },
-            runs: writer.runs,
-            counters: writer.bytes,
-        }
+        let runs = self.runs().filter(|(number, _)| layers.contains_code(number >> 2)).collect();
+        let elements = if layers.has_elements() { self.elements.clone() } else { PackedNames::default() };
+        let mut copy = self.with_runs(runs, elements);
+        copy.sample_url.take_if(|_| !layers.contains(Layer::Totals));
+        copy.reduced = self.reduced && (layers != Layers::TOTALS || self.variants().iter().any(|name| name == OTHER));
+        copy
     }
 
     /// A copy with only these days.
@@ -147,7 +165,17 @@ impl Index {
 
     /// The same counters with their days added together, as day 0.
     pub fn month_total(&self) -> Index {
-        self.rebuilt(self.entries().map(|(key, count)| (key.in_month_total(), count)).collect())
+        let (mut writer, mut of_segment) = (Writer::with_capacity(self.counters.len() / 2), Vec::new());
+        let mut entries = self.entries().map(|(key, count)| (key.in_month_total(), count)).peekable();
+        while let Some(entry) = entries.next() {
+            of_segment.push(entry);
+            if entries.peek().is_none_or(|next| next.0.with_slot(0) != entry.0.with_slot(0)) {
+                writer.push_loose(&mut of_segment);
+                of_segment.clear();
+            }
+        }
+        let (runs, counters) = writer.finish();
+        Index { runs, counters, ..self.with_runs(Vec::new(), self.elements.clone()) }
     }
 
     pub(crate) fn offer_sample_url(&mut self, url: &str) {

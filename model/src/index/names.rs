@@ -1,16 +1,20 @@
 //! A sorted list of labels, packed so that each stores only what differs from the one before it.
 
+use foldhash::HashMap;
+
 use super::run::{put_varint, take_varint};
 
 /// No label is longer. Ingest's limits are lower; this one holds for any other writer of the journal.
 pub(crate) const MAX_NAME_BYTES: usize = 512;
+const RECENT: usize = 256;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, bincode::Encode, bincode::Decode)]
-pub(super) struct PackedNames(Vec<u8>);
+pub(crate) struct PackedNames(Vec<u8>);
 
 impl PackedNames {
     pub fn pack<'a>(sorted: impl IntoIterator<Item = &'a str>) -> PackedNames {
-        let mut bytes = Vec::new();
+        let sorted = sorted.into_iter();
+        let mut bytes = Vec::with_capacity(32 * sorted.size_hint().0);
         let mut previous: &[u8] = &[];
         for name in sorted.into_iter().map(str::as_bytes) {
             let shared = previous.iter().zip(name).take_while(|(a, b)| a == b).count();
@@ -67,5 +71,50 @@ impl Names {
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         (0..self.len() as u32).map(|place| self.get(place))
+    }
+}
+
+/// Numbers the ids that occur in order of appearance, and then maps those numbers to places in a sorted list of names.
+pub(crate) struct Renumbering {
+    numbers: HashMap<u32, u32>,
+    /// Some of the same, each under its id plus 1.
+    recent: [(u32, u32); RECENT],
+}
+
+impl Default for Renumbering {
+    fn default() -> Self {
+        Renumbering { numbers: HashMap::default(), recent: [(0, 0); RECENT] }
+    }
+}
+
+impl Renumbering {
+    #[inline(always)]
+    pub fn meet(&mut self, id: u32) -> u32 {
+        match self.recent[id as usize % RECENT] {
+            (recent, number) if recent == id.wrapping_add(1) => number,
+            _ => self.look_up(id),
+        }
+    }
+
+    fn look_up(&mut self, id: u32) -> u32 {
+        if self.numbers.len() == 1 {
+            self.numbers.reserve(48);
+        }
+        let next = self.numbers.len() as u32;
+        let number = *self.numbers.entry(id).or_insert(next);
+        self.recent[id as usize % RECENT] = (id.wrapping_add(1), number);
+        number
+    }
+
+    /// The names, and each number's place among them. Two ids may share a name.
+    pub fn sorted<'a>(self, name_of: impl Fn(u32) -> &'a str) -> (PackedNames, Vec<u32>) {
+        let mut named: Vec<(&str, u32)> = self.numbers.into_iter().map(|(id, number)| (name_of(id), number)).collect();
+        named.sort_unstable_by_key(|&(name, _)| name);
+        let mut places = vec![0; named.len()];
+        for (place, same) in named.chunk_by(|a, b| a.0 == b.0).enumerate() {
+            same.iter().for_each(|&(_, number)| places[number as usize] = place as u32);
+        }
+        named.dedup_by_key(|&mut (name, _)| name);
+        (PackedNames::pack(named.iter().map(|&(name, _)| name)), places)
     }
 }

@@ -2,11 +2,18 @@
 //!
 //! Each counter starts with the varint `step << 2 | has_count << 1 | starts_group`. Within a group, `step` is added to
 //! the slot. At the start of one, it is added to the group, and the slot follows. A count other than 1 comes last.
-//! Damaged bytes give wrong counters or end the run early; they never panic.
+//!
+//! A grid's busy groups have *blocks*, which read several times faster for a byte more a counter. The varint 1, which
+//! no counter starts with, is followed by the number of counters and then by 3 bytes for each: a step of 16 bits,
+//! little-endian, and a count. Damaged bytes give wrong counters or end the run early; they never panic.
 
-use std::hint::select_unpredictable;
-
+use super::Layer;
 use super::key::{Entry, Key};
+
+const BLOCK: u64 = 1;
+const FEWEST_IN_A_BLOCK: usize = 12;
+
+type Item = [u8; 3];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bincode::Encode, bincode::Decode)]
 pub(super) struct Run {
@@ -16,45 +23,117 @@ pub(super) struct Run {
 
 #[derive(Default)]
 pub(super) struct Writer {
-    pub runs: Vec<Run>,
-    pub bytes: Vec<u8>,
-    group: u64,
-    slot: u64,
+    runs: Vec<Run>,
+    bytes: Vec<u8>,
+    last_group: u64,
+    /// The slots and counts of the group that is not written yet, and one of its keys.
+    open: Vec<(u64, u64)>,
+    open_key: Key,
 }
 
 impl Writer {
     pub fn with_capacity(bytes: usize) -> Writer {
-        Writer { runs: Vec::with_capacity(16), bytes: Vec::with_capacity(bytes), group: 0, slot: 0 }
+        Writer { runs: Vec::with_capacity(24), bytes: Vec::with_capacity(bytes), ..Writer::default() }
     }
 
     /// Keys must rise.
     #[inline]
     pub fn push(&mut self, key: Key, count: u64) {
-        if self.runs.last().is_none_or(|run| run.number != key.run()) {
-            self.runs.push(Run { number: key.run(), length: 0 });
-            (self.group, self.slot) = (0, 0);
+        if key.with_slot(0) != self.open_key {
+            self.close_group();
+            self.open_key = key.with_slot(0);
         }
-        let before = self.bytes.len();
-        let has_count = u64::from(count != 1) << 1;
-        if key.within_run() == self.group {
-            put_varint(&mut self.bytes, key.slot().wrapping_sub(self.slot) << 2 | has_count);
-        } else {
-            put_varint(&mut self.bytes, key.within_run().wrapping_sub(self.group) << 2 | has_count | 1);
-            put_varint(&mut self.bytes, key.slot());
-        }
-        if count != 1 {
-            put_varint(&mut self.bytes, count);
-        }
-        (self.group, self.slot) = (key.within_run(), key.slot());
-        if let Some(run) = self.runs.last_mut() {
-            run.length += (self.bytes.len() - before) as u32;
+        self.open.push((key.slot(), count));
+    }
+
+    /// The keys may come in any order, and repeat.
+    pub fn push_loose(&mut self, entries: &mut [Entry]) {
+        entries.sort_unstable_by_key(|&(key, _)| key);
+        for same in entries.chunk_by(|a, b| a.0 == b.0) {
+            self.push(same[0].0, same.iter().fold(0, |sum, entry| entry.1.saturating_add(sum)));
         }
     }
 
     /// Takes over a whole run as it is.
     pub fn copy(&mut self, number: u8, bytes: &[u8]) {
+        self.close_group();
         self.runs.push(Run { number, length: bytes.len() as u32 });
         self.bytes.extend_from_slice(bytes);
+    }
+
+    pub fn finish(mut self) -> (Vec<Run>, Vec<u8>) {
+        self.close_group();
+        (self.runs, self.bytes)
+    }
+
+    fn close_group(&mut self) {
+        if self.open.is_empty() {
+            return;
+        }
+        let (key, before) = (self.open_key, self.bytes.len());
+        let mut run = self.runs.pop_if(|run| run.number == key.run()).unwrap_or_else(|| {
+            self.last_group = 0;
+            Run { number: key.run(), length: 0 }
+        });
+        let step = key.within_run().wrapping_sub(std::mem::replace(&mut self.last_group, key.within_run()));
+        put_group(&mut self.bytes, key.layer_code(), step, &self.open);
+        self.open.clear();
+        run.length += (self.bytes.len() - before) as u32;
+        self.runs.push(run);
+    }
+}
+
+/// Appends a group's slots and counts. It lies `step` groups after the last one, or after group 0 in a new run.
+#[inline]
+pub(super) fn put_group(bytes: &mut Vec<u8>, layer_code: u8, step: u64, counters: &[(u64, u64)]) {
+    let Some(&(slot, count)) = counters.first() else { return };
+    if step == 0 {
+        put_counter(bytes, slot, count);
+    } else {
+        put_varint(bytes, step << 2 | u64::from(count != 1) << 1 | 1);
+        put_varint(bytes, slot);
+        put_varint_if(bytes, count, count != 1);
+    }
+    let step_of = |pair: &[(u64, u64)]| (pair[1].0.wrapping_sub(pair[0].0), pair[1].1);
+    // It starts with the counter that was written last.
+    let mut rest = counters;
+    while rest.len() > FEWEST_IN_A_BLOCK && Layer::is_grid_code(layer_code) {
+        let steps = || rest.windows(2).map(step_of);
+        let fitting = steps().take_while(|&(step, count)| step <= 0xffff && count <= 0xff).count();
+        let length = fitting.max(1);
+        if fitting >= FEWEST_IN_A_BLOCK {
+            put_varint(bytes, BLOCK);
+            put_varint(bytes, length as u64);
+            bytes.extend(steps().take(length).flat_map(|(step, count)| [step as u8, (step >> 8) as u8, count as u8]));
+        } else {
+            steps().take(length).for_each(|(step, count)| put_counter(bytes, step, count));
+        }
+        rest = &rest[length..];
+    }
+    rest.windows(2).map(step_of).for_each(|(step, count)| put_counter(bytes, step, count));
+}
+
+#[inline(always)]
+fn put_counter(bytes: &mut Vec<u8>, step: u64, count: u64) {
+    put_varint(bytes, step << 2 | u64::from(count != 1) << 1);
+    put_varint_if(bytes, count, count != 1);
+}
+
+/// The slots and counts that follow a counter in its group and can be read quickly. Slots rise.
+#[derive(Clone, Default)]
+pub struct Block<'a> {
+    items: &'a [Item],
+    slot: u64,
+}
+
+impl Iterator for Block<'_> {
+    type Item = (u64, u64);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<(u64, u64)> {
+        let &[low, high, count] = self.items.split_off_first()?;
+        self.slot = self.slot.wrapping_add(u16::from_le_bytes([low, high]).into());
+        Some((self.slot, count.into()))
     }
 }
 
@@ -62,30 +141,13 @@ pub(super) struct Reader<'a> {
     number: u8,
     bytes: &'a [u8],
     group: u64,
-    slot: u64,
+    /// It also has the last slot that was read. After it is cleared, slots are wrong until the next group begins.
+    pub block: Block<'a>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(number: u8, bytes: &'a [u8]) -> Self {
-        Reader { number, bytes, group: 0, slot: 0 }
-    }
-
-    /// The next counter's slot and count, if it stays in the group and is short, as nearly all are.
-    /// Whether one has a count or a second byte is a coin toss, so this does not branch on either.
-    #[inline(always)]
-    pub fn next_short(&mut self) -> Option<(u64, u64)> {
-        let bytes: &[u8; 3] = self.bytes.first_chunk()?;
-        let first = usize::from(bytes[0]);
-        let (has_second, has_count) = (first >> 7, first >> 1 & 1);
-        let second = usize::from(bytes[1]) & has_second.wrapping_neg();
-        let count = select_unpredictable(has_count == 1, usize::from(bytes[1 + has_second]), 1);
-        if first & 1 | (second | count) >> 7 != 0 {
-            return None;
-        }
-        self.bytes = &self.bytes[1 + has_second + has_count..];
-        self.slot = self.slot.wrapping_add(((first & 0x7f) >> 2 | second << 5) as u64);
-        let count = count as u64;
-        Some((Key(self.slot).slot(), count))
+        Reader { number, bytes, group: 0, block: Block::default() }
     }
 }
 
@@ -94,25 +156,46 @@ impl Iterator for Reader<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Entry> {
-        let head = take_varint(&mut self.bytes)?;
-        if head & 1 == 0 {
-            self.slot = self.slot.wrapping_add(head >> 2);
-        } else {
-            self.group = self.group.wrapping_add(head >> 2);
-            self.slot = take_varint(&mut self.bytes)?;
-        }
-        let count = if head & 2 == 0 { 1 } else { take_varint(&mut self.bytes)? };
-        Some((Key::from_parts(self.number, self.group, self.slot), count))
+        let count = loop {
+            if let Some((_, count)) = self.block.next() {
+                break count;
+            }
+            let head = take_varint(&mut self.bytes)?;
+            if head == BLOCK {
+                let length = (take_varint(&mut self.bytes)? as usize).checked_mul(size_of::<Item>())?;
+                self.block.items = self.bytes.split_off(..length)?.as_chunks().0;
+                continue;
+            }
+            if head & 1 == 0 {
+                self.block.slot = self.block.slot.wrapping_add(head >> 2);
+            } else {
+                self.group = self.group.wrapping_add(head >> 2);
+                self.block.slot = take_varint(&mut self.bytes)?;
+            }
+            break if head & 2 == 0 { 1 } else { take_varint(&mut self.bytes)? };
+        };
+        Some((Key::from_parts(self.number, self.group, self.block.slot), count))
     }
 }
 
 #[inline(always)]
-pub(super) fn put_varint(bytes: &mut Vec<u8>, mut value: u64) {
-    while value >= 0x80 {
+pub(super) fn put_varint(bytes: &mut Vec<u8>, value: u64) {
+    put_varint_if(bytes, value, true);
+}
+
+/// Whether a counter has a count, and how long its numbers are, is a coin toss, so this branches on neither.
+#[inline(always)]
+fn put_varint_if(bytes: &mut Vec<u8>, mut value: u64, is_needed: bool) {
+    while value >> 28 != 0 {
         bytes.push(value as u8 | 0x80);
         value >>= 7;
     }
-    bytes.push(value as u8);
+    let value = value as u32;
+    let spread = value & 0x7f | (value & 0x7f << 7) << 1 | (value & 0x7f << 14) << 2 | (value & 0x7f << 21) << 3;
+    let extra_bytes = (spread | 1).ilog2() / 8;
+    let length = bytes.len() + (1 + extra_bytes as usize) * usize::from(is_needed);
+    bytes.extend_from_slice(&(spread | 0x80_8080 >> (24 - 8 * extra_bytes)).to_le_bytes());
+    bytes.truncate(length);
 }
 
 #[inline(always)]
@@ -127,4 +210,30 @@ pub(super) fn take_varint(bytes: &mut &[u8]) -> Option<u64> {
         }
     }
     None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counters_of_any_spacing_and_size_are_read_as_written() {
+        for seed in 0..300 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let (number, mut entries) = (random.u8(..60), Vec::new());
+            for group in (0..4).filter(|&group| group == seed % 4 || seed % 3 > 0) {
+                let (step_bits, count_bits, mut slot) = (random.u32(1..19), random.u32(1..11), 0);
+                for _ in 0..random.usize(1..60) {
+                    let count = if random.u8(..30) == 0 { random.u64(1..) } else { random.u64(1..1 << count_bits) };
+                    entries.push((Key::from_parts(number, group * 999, slot), count));
+                    slot += random.u64(1..1 << step_bits);
+                }
+            }
+            let mut writer = Writer::default();
+            entries.iter().for_each(|&(key, count)| writer.push(key, count));
+            let (runs, bytes) = writer.finish();
+            assert_eq!(runs, [Run { number, length: bytes.len() as u32 }]);
+            assert_eq!(Reader::new(number, &bytes).collect::<Vec<_>>(), entries, "seed {seed}");
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! Indexes add up, and survive their encoding and damage to it.
 
-use heatlog_model::index::{BadIndex, Filter, Index, Layer, Layers};
+use heatlog_model::index::{BadIndex, Filter, Index, Kind, Layer, Layers, Sections};
 use heatlog_model::*;
 
 use crate::support::*;
@@ -8,7 +8,7 @@ use crate::support::*;
 #[test]
 fn merging_the_parts_gives_the_whole_wherever_it_is_cut() {
     for seed in 0..30 {
-        // The last seed has enough facts on a page for the deltas to pack them on the way.
+        // The last seed fills the deltas' queue many times, and has indexes that are stored in sections.
         let beacons = varied(seed, if seed == 29 { 20_000 } else { 150 });
         let (plan, mut fold, mut random) = (plan(Rules::default()), Fold::default(), fastrand::Rng::with_seed(seed));
         let mut parts = Vec::new();
@@ -42,6 +42,45 @@ fn days_and_layers_come_apart_and_together_again() {
         assert!(sum(&whole, layer) > 0, "{layer:?} is never exercised");
         assert_eq!(counters(&whole.month_total(), layer), counters(&whole, layer));
     }
+}
+
+#[test]
+fn a_large_index_is_read_by_its_sections() {
+    let whole = fold(varied(4, 30_000));
+    let encoded = whole.encode();
+    assert_eq!((Sections::split(&encoded).len(), Index::decode(&encoded).as_ref()), (9, Ok(&whole)));
+    for (layer, band) in Layer::all().zip(Band::ALL.into_iter().cycle()) {
+        let wanted: Vec<u8> = Sections::of(Layers::of(&[layer]), Some(band)).numbers().collect();
+        let sections = Sections::split(&encoded).into_iter().filter(|(number, _)| wanted.contains(number));
+        let excerpt: Vec<u8> = sections.flat_map(|(_, bytes)| bytes.to_vec()).collect();
+        let seen = |index: &Index| {
+            let (mut seen, filter) = (Vec::new(), Filter { band: Some(band), ..Filter::default() });
+            index.scan(layer, &filter, DaySet::only(2), |counter| seen.push(counter));
+            (seen, index.variants(), matches!(layer, Layer::Element(_)).then(|| index.elements()))
+        };
+        assert!(excerpt.len() < encoded.len() / 3 && !seen(&whole).0.is_empty());
+        assert!(seen(&Index::decode(&excerpt).unwrap()) == seen(&whole), "{layer:?}");
+    }
+}
+
+#[test]
+fn a_huge_viewport_and_page_are_summed_exactly() {
+    let (viewport, page) = (Size { width: 1440, height: 9000 }, Size { width: 1440, height: 33_000_000 });
+    let index = fold([1, 2].map(|id| Beacon { viewport, page, ..view(id, vec![]) }));
+    assert_eq!(counters(&index, Layer::Shape), [(0, 18_000), (1, 66_000_000)].into());
+}
+
+#[test]
+fn packing_on_the_way_loses_nothing() {
+    // That is more facts than a page keeps unpacked, and more elements than the deltas keep ids for.
+    let beacon = |id: u32| {
+        let element = |number| if number < 90 { format!("#e{}", id * 90 + number) } else { "#usual".to_owned() };
+        let rests = (0..180).map(|number| click(0, 8, 8, &element(number)).spot).collect();
+        Beacon { rests, ..view(id, vec![click(0, 8, 8, "#usual")]) }
+    };
+    let index = fold((0..6500).map(beacon));
+    assert_eq!([Layer::Page(Kind::Move), Layer::Element(Kind::Move)].map(|it| sum(&index, it)), [6500 * 180; 2]);
+    assert_eq!((totals(&index), clicks_by_element(&index)["#usual"]), ("Views=6500 Clicks=6500".to_owned(), 6500));
 }
 
 #[test]
@@ -81,6 +120,6 @@ fn damaged_bytes_never_panic() {
 fn a_cut_blob_a_huge_length_and_a_newer_format_are_refused() {
     let encoded = fold([view(1, vec![])]).encode();
     assert_eq!(Index::decode(&encoded[..encoded.len() - 1]), Err(BadIndex::Damaged));
-    assert_eq!(Index::decode(&[1, 0, 0, 253, 255, 255, 255, 255, 255, 255, 255, 127]), Err(BadIndex::Damaged));
+    assert_eq!(Index::decode(&[1, 0, 11, 0, 0, 253, 255, 255, 255, 255, 255, 255, 255, 127]), Err(BadIndex::Damaged));
     assert_eq!(Index::decode(&[2, 0]), Err(BadIndex::Newer(2)));
 }

@@ -16,6 +16,8 @@ const WINDOW: Duration = Duration::from_secs(900);
 const FAILURES_OF_ONE_CLIENT: u32 = 10;
 /// Higher, so that one client cannot lock an account's owner out by accident.
 const FAILURES_OF_ALL_CLIENTS: u32 = 100;
+/// Each guess costs a hash, even at a name that no account has.
+const FAILURES_OF_ONE_CLIENT_AT_ALL_NAMES: u32 = 100;
 
 /// Takes some 20 ms and 19 MB.
 pub(crate) fn hash_password(password: &str) -> Result<String> {
@@ -38,7 +40,7 @@ pub(crate) fn verify_password(password: &str, stored_hash: Option<&str>) -> Resu
     Argon2::default().verify_password(password.as_bytes(), &stored_hash).map_err(|_| ApiError::WrongPassword)
 }
 
-/// This process's count of recent wrong passwords, by account and by account and client. It keeps only hashes of them.
+/// This process's count of recent wrong passwords, by account, by client and by both. It keeps only hashes of them.
 pub(crate) struct Attempts {
     failures: moka::sync::Cache<u64, Arc<AtomicU32>>,
     hasher: RandomState,
@@ -53,13 +55,19 @@ impl Attempts {
 
     /// Runs `check` unless there were too many failures. An attempt counts from its start, so parallel ones count too.
     pub fn limit(&self, account: &str, client: &str, check: impl FnOnce() -> Result<()>) -> Result<()> {
-        let (of_all, of_client) = (self.hasher.hash_one(account), self.hasher.hash_one((account, client)));
-        let has_reached =
-            |key, most| self.failures.get(&key).is_some_and(|count| count.load(Ordering::Relaxed) >= most);
-        if has_reached(of_all, FAILURES_OF_ALL_CLIENTS) || has_reached(of_client, FAILURES_OF_ONE_CLIENT) {
+        let limits = [
+            ((Some(account), None), FAILURES_OF_ALL_CLIENTS),
+            ((Some(account), Some(client)), FAILURES_OF_ONE_CLIENT),
+            ((None, Some(client)), FAILURES_OF_ONE_CLIENT_AT_ALL_NAMES),
+        ];
+        let limits = limits.map(|(counted, most)| (self.hasher.hash_one(counted), most));
+        let has_reached = |(key, most): &(u64, u32)| {
+            self.failures.get(key).is_some_and(|count| count.load(Ordering::Relaxed) >= *most)
+        };
+        if limits.iter().any(has_reached) {
             return Err(ApiError::TooManyAttempts { seconds: WINDOW.as_secs() });
         }
-        let counts = [of_all, of_client].map(|key| self.failures.get_with(key, Arc::default));
+        let counts = limits.map(|(key, _)| self.failures.get_with(key, Arc::default));
         counts.iter().for_each(|count| _ = count.fetch_add(1, Ordering::Relaxed));
         check()?;
         counts.iter().for_each(|count| _ = count.fetch_sub(1, Ordering::Relaxed));
@@ -78,5 +86,14 @@ mod tests {
         let checked = (0..500).filter(|&client| matches!(guess(client), Err(ApiError::WrongPassword))).count();
         assert_eq!(checked, FAILURES_OF_ALL_CLIENTS as usize);
         assert!((0..500).all(|_| attempts.limit("grace", "1", || Ok(())).is_ok()));
+    }
+
+    #[test]
+    fn making_names_up_does_not_buy_endless_hashing() {
+        let attempts = Attempts::new();
+        let guess = |name: u32| attempts.limit(&name.to_string(), "1", || Err(ApiError::WrongPassword));
+        let checked = (0..500).filter(|&name| matches!(guess(name), Err(ApiError::WrongPassword))).count();
+        assert_eq!(checked, FAILURES_OF_ONE_CLIENT_AT_ALL_NAMES as usize);
+        assert!(attempts.limit("ada", "2", || Ok(())).is_ok());
     }
 }

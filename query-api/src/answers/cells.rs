@@ -18,13 +18,21 @@ const USUAL_BYTES_A_CELL: usize = 15;
 struct Word(u64);
 
 impl Word {
-    fn new(before: &str, number: u32, after: &str) -> Word {
-        let mut bytes = [0; 8];
-        for byte in [before, itoa::Buffer::new().format(number), after].into_iter().flat_map(str::bytes) {
-            bytes[usize::from(bytes[7])] = byte;
-            bytes[7] += 1;
+    #[inline]
+    fn new(before: &str, mut number: u32, after: &str) -> Word {
+        // The text is built from its end.
+        let (mut text, mut length) = (0, 0);
+        let mut prepend = |byte: u8| (text, length) = (text << 8 | u64::from(byte), length + 1);
+        after.bytes().rev().for_each(&mut prepend);
+        loop {
+            prepend(b'0' + (number % 10) as u8);
+            number /= 10;
+            if number == 0 {
+                break;
+            }
         }
-        Word(u64::from_le_bytes(bytes))
+        before.bytes().rev().for_each(prepend);
+        Word(text | length << 56)
     }
 
     /// Gives the position after the word.
@@ -74,8 +82,11 @@ pub(super) fn write_json(grid: &Grid, json: &mut Vec<u8>) {
 
 /// Gives the length of the text. Kept apart so that the loop has the registers to itself.
 #[inline(never)]
-fn write_array(line: &mut [u8], x_words: &[Word], y: Word, array: &[u64], counts: &[Word]) -> usize {
-    x_words.iter().zip(array).fold(0, |end, (&x, &count)| end + write_cell(&mut line[end..], x, y, count, counts))
+fn write_array(line: &mut [u8], x_words: &[Word], y: Word, array: &[u32], counts: &[Word]) -> usize {
+    x_words
+        .iter()
+        .zip(array)
+        .fold(0, |end, (&x, &count)| end + write_cell(&mut line[end..], x, y, count.into(), counts))
 }
 
 /// Gives the length of the cell's text, which is 0 for an empty one.

@@ -79,11 +79,15 @@ impl Points {
 
     fn add(&mut self, slice: Slice<'_>, kind: Kind, takes_all: bool) {
         self.shape.add_shape(slice);
-        slice.scan(Layer::Page(kind), |counter| {
+        if takes_all {
+            self.page.expect(slice.part.index.counters_in(Layer::Page(kind), slice.filter));
+        }
+        slice.scan_in_bulk(Layer::Page(kind), |counter, block| {
             let cell = PageCell::from_slot(counter.slot);
             if takes_all || cell.loose {
                 let grid = if cell.fixed { &mut self.fixed } else { &mut self.page };
                 grid.add(cell.column, cell.row, counter.count);
+                grid.add_from(block, PageCell { column: 0, row: 0, ..cell }.slot());
             }
         });
     }

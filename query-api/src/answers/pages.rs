@@ -126,7 +126,7 @@ pub(crate) async fn get_pages(
             }
         };
         let ranking = every_page.gather(&[Layer::Totals], Ranking::default, add).await?;
-        let (total, listed) = ranking.places(params.order(), params.offset, limit);
+        let (total, listed) = ranking.places(params.order(), params.offset, limit)?;
         let rows = stream::iter(listed).map(|(page, _)| read_row(every_page.on_page(&page), page));
         let list =
             PageList { pages: rows.buffered(PAGES_AT_ONCE).try_collect().await?, total, meta: every_page.meta() };

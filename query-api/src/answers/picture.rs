@@ -43,7 +43,8 @@ pub(crate) async fn get_heatmap_png(
         let png = read_heat(&scope, band, kind).await?.png()?;
         Ok(scope.meta().mark(([(CONTENT_TYPE, "image/png")], png).into_response()))
     };
-    asker.caller.api.lanes.images.run(respond).await
+    let lanes = &asker.caller.api.lanes;
+    lanes.pick(asker.share().is_some(), &lanes.images).run(respond).await
 }
 
 async fn read_heat(scope: &Scope, band: Band, kind: MapKind) -> Result<Heat> {

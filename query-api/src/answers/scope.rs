@@ -14,7 +14,6 @@ use super::meta::{Findings, Meta};
 use crate::access::{Share, SiteCaller};
 use crate::error::{ApiError, Result};
 use crate::http::{BandName, Date, SourceName, Time};
-use crate::lane::Lane;
 use crate::source::{Part, Query};
 use crate::sums::{Slice, Totals};
 use crate::{Api, now};
@@ -52,6 +51,8 @@ pub(crate) struct Scope {
     pub pages: Pattern,
     /// `pages` is one page's key, although it may be a group's and hold a `*`.
     is_one_page: bool,
+    /// A share link asks.
+    is_shared: bool,
     pub from: Day,
     pub to: Day,
     pub filter: Filter,
@@ -84,6 +85,7 @@ impl Scope {
             api: asker.caller.api.clone(),
             site: asker.site.key.clone(),
             is_one_page: !pages.0.contains('*') || rules.groups.contains(&pages),
+            is_shared: asker.share().is_some(),
             pages,
             from,
             to,
@@ -135,8 +137,11 @@ impl Scope {
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let api = self.api.clone();
-        let lane: &Lane = if self.is_one_page { &api.lanes.one_page } else { &api.lanes.many_pages };
-        lane.run(work(self)).await
+        match (self.is_shared, self.is_one_page) {
+            (true, _) => api.lanes.shared.run(work(self)).await,
+            (false, true) => api.lanes.one_page.run_here(work(self)).await,
+            (false, false) => api.lanes.many_pages.run(work(self)).await,
+        }
     }
 
     /// Adds each part to a sum that `start` makes.
@@ -147,7 +152,8 @@ impl Scope {
         mut add: impl FnMut(&mut S, Slice<'_>) + Send,
     ) -> Result<S> {
         let (generation, from, to, layers) = (self.generation, self.from, self.to, Layers::of(layers));
-        let query = Query { generation, site: self.site.clone(), pages: self.pages.clone(), from, to, layers };
+        let (site, pages) = (self.site.clone(), self.pages.clone());
+        let query = Query { generation, site, pages, from, to, layers, band: self.filter.band };
         let mut reduced = false;
         let add = |sum: &mut S, part: Part<'_>| {
             // A group's key also matches the keys of narrower groups.

@@ -1,7 +1,7 @@
 //! What is happening to a site's beacons now. It reads no index, so a dashboard may ask often.
 
 use axum::Json;
-use heatlog_store::{Question, Refusals, Report};
+use heatlog_store::{Health, Question, Refusals, Report};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -26,7 +26,7 @@ pub(crate) struct SiteStatus {
     partial: bool,
     stale: bool,
     generation: u32,
-    /// The partitions that answers may lack the latest beacons of.
+    /// The partitions that are halted or have no processor.
     problems: Vec<PartitionProblem>,
     /// Why beacons were refused or ignored in the last week, the most frequent reason first.
     refusals: Vec<RefusalCount>,
@@ -75,7 +75,7 @@ pub(crate) async fn get_status(AtLeast(asker): AtLeast<OVERLAY>) -> Result<Json<
         let id = catalog.building()?.id;
         Some((id, api.owners.ask(&Question::progress(id)).await))
     };
-    let refusals_key = Refusals::key(Some(&site.key));
+    let refusals_key = Refusals::key(&site.key);
     let (reports, building, refusals) =
         tokio::join!(api.owners.ask(&question), building, api.store.load::<Refusals>(&refusals_key));
 
@@ -85,7 +85,7 @@ pub(crate) async fn get_status(AtLeast(asker): AtLeast<OVERLAY>) -> Result<Json<
     let last_beacon = reports.iter().filter_map(|report| report.activity.last_received).max();
     let beacons = sum(&reports, |report| report.activity.beacons);
     let problem = |report: &Report| {
-        let cause = report.health.cause()?;
+        let cause = report.health.cause().filter(|_| report.health != Health::CatchingUp)?;
         let cause = if asker.rank == ADMIN { cause } else { report.health.name() };
         Some(PartitionProblem { partition: report.partition.0, cause: cause.to_owned() })
     };

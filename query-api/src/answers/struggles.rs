@@ -108,8 +108,8 @@ async fn worst(scope: &Scope, limit: usize) -> Result<Vec<Struggle>> {
         }
     };
     let [by_views, by_trouble] = scope.gather(&[Layer::Totals], Default::default, add).await?;
-    let (_, busiest) = by_views.places(RankOrder::Highest, 0, BUSIEST_PAGES);
-    let (_, troubled) = by_trouble.places(RankOrder::Highest, 0, MAX_ROWS);
+    let (_, busiest) = by_views.places(RankOrder::Highest, 0, BUSIEST_PAGES)?;
+    let (_, troubled) = by_trouble.places(RankOrder::Highest, 0, MAX_ROWS)?;
     let candidates = busiest.into_iter().map(|(page, _)| (page, u64::MAX)).chain(troubled);
     let (mut struggles, mut read) = (Vec::<Struggle>::new(), HashSet::new());
     for (page, most_trouble) in candidates.filter(|(page, _)| read.insert(page.clone())) {

@@ -172,7 +172,7 @@ fn breakdown_csv(by: &str, rows: Vec<impl Serialize>) -> Result<Response> {
 async fn summarise(scope: &Scope) -> Result<Summary> {
     let mut sum = scope.gather(&[Layer::Totals], Sum::default, Sum::add).await?;
     scope.note_reduced(sum.pooled_variants);
-    let (_, busiest) = std::mem::take(&mut sum.pages).places(RankOrder::Highest, 0, 1);
+    let (_, busiest) = std::mem::take(&mut sum.pages).places(RankOrder::Highest, 0, 1).unwrap_or_default();
     let url = match scope.page().or(busiest.into_iter().next().map(|(page, _)| page)) {
         Some(page) if !page.is_whole_site() => {
             let address = scope.on_page(&page).gather(&[Layer::Totals], Address::default, Address::add).await?;

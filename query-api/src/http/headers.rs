@@ -7,6 +7,8 @@ use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
+use super::unsent::within_memory;
+
 /// No answer is a document, so none may run anything, be framed, or be kept by a cache.
 const SECURITY: [(&str, &str); 4] = [
     ("cache-control", "no-store"),
@@ -30,7 +32,7 @@ pub(super) async fn finish(route: MatchedPath, request: Request, next: Next) -> 
     let mut response = if is_open_to_origins && request.method() == Method::OPTIONS {
         (StatusCode::NO_CONTENT, PREFLIGHT).into_response()
     } else {
-        next.run(request).await
+        within_memory(next.run(request).await).await
     };
     set(response.headers_mut(), &SECURITY);
     if is_open_to_origins {

@@ -3,6 +3,7 @@
 mod extract;
 mod headers;
 mod table;
+mod unsent;
 mod wire;
 
 use std::sync::Arc;

@@ -6,5 +6,6 @@ pub mod rules;
 pub mod session;
 pub mod shares;
 pub mod sites;
+mod snapshot_records;
 pub mod snapshots;
 pub mod tokens;

@@ -9,6 +9,7 @@ use axum::extract::{ConnectInfo, FromRequestParts, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use heatlog_model::Network;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -54,8 +55,7 @@ pub(crate) struct PasswordChange {
 
 /// Where a request comes from.
 pub(crate) struct Client {
-    /// The peer and, for a proxy, whom it speaks for. A false claim gains little, since guesses are also counted
-    /// over all clients.
+    /// The peer and, if that is the operator's own proxy, whom it speaks for.
     address: String,
     uses_https: bool,
 }
@@ -67,6 +67,8 @@ impl<S: Sync> FromRequestParts<S> for Client {
         let last = |name| parts.headers.get_all(name).iter().next_back().and_then(|value| value.to_str().ok());
         let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip());
         let forwarded = last("x-forwarded-for").and_then(|list| list.rsplit(',').next());
+        let forwarded = forwarded.filter(|_| peer.as_ref().is_none_or(Network::is_private)).map(str::trim);
+        let (peer, forwarded) = (peer.map(Network::of), forwarded.map(|hop| hop.parse().map(Network::of).or(Err(hop))));
         let uses_https = ["origin", "x-forwarded-proto"].into_iter().filter_map(last).any(|it| it.starts_with("https"));
         Ok(Client { address: format!("{peer:?} {forwarded:?}"), uses_https })
     }

@@ -1,7 +1,6 @@
 //! Snapshots: copies of a page that the overlay took, to draw heat on later.
 //!
-//! The server never looks inside one, and serves it only as a download. Each is a record, and a site has one more
-//! record that lists them, so that its limits hold against parallel uploads.
+//! The server never looks inside one, and serves it only as a download.
 
 use std::collections::HashSet;
 
@@ -9,33 +8,19 @@ use axum::Json;
 use axum::body::Body;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use heatlog_model::{Band, PageKey, Pattern, Rules, SiteKey, Timestamp};
-use heatlog_store::{Site, Store, Version, random_hex};
+use heatlog_model::{Band, PageKey, Pattern, Rules};
+use heatlog_store::random_hex;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::snapshot_records::{Listed, bytes_key, forget, keep, list};
 use crate::access::{ADMIN, AtLeast, OVERLAY, Power, SHARE, SiteCaller};
 use crate::error::{ApiError, Result};
 use crate::http::{BandName, Binary, Date, Id, Params, Time, checked_label, read_body};
 use crate::now;
 
 const MAX_SNAPSHOT_BYTES: usize = 12 << 20;
-const MAX_SITE_BYTES: usize = 1 << 30;
-const MAX_SITE_SNAPSHOTS: usize = 500;
 const MAX_PIXELS: u32 = 1 << 20;
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Listed {
-    id: String,
-    /// The page's key before any rule, so that the snapshot follows its page into a group.
-    page: String,
-    url: String,
-    variant: String,
-    width: u32,
-    height: u32,
-    taken: Timestamp,
-    bytes: usize,
-}
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct SnapshotInfo {
@@ -133,7 +118,9 @@ pub(crate) async fn get_snapshot(AtLeast(asker): AtLeast<SHARE>, Id(id): Id) -> 
         return Err(no_such_snapshot());
     }
     let (api, key) = (asker.caller.api.clone(), bytes_key(&asker.site.key, &id));
-    let record = asker.caller.api.lanes.snapshots.run(async move { Ok(api.store.record(&key).await?) }).await?;
+    let lanes = &asker.caller.api.lanes;
+    let lane = lanes.pick(asker.share().is_some(), &lanes.snapshots);
+    let record = lane.run(async move { Ok(api.store.record(&key).await?) }).await?;
     Ok(([(header::CONTENT_DISPOSITION, "attachment")], record.ok_or_else(no_such_snapshot)?.value).into_response())
 }
 
@@ -199,47 +186,6 @@ async fn visible(asker: &SiteCaller) -> Result<Vec<SnapshotInfo>> {
             && has_backdrop.insert((snapshot.band, snapshot.variant.clone())) | (snapshot.day.0 <= share.to)
     });
     Ok(snapshots)
-}
-
-async fn list(store: &dyn Store, site: &SiteKey) -> Result<Vec<Listed>> {
-    Ok(store.load(&list_key(site)).await?.value)
-}
-
-/// Lists the snapshot first, so that no bytes are ever stored that the limits do not count.
-async fn keep(store: &dyn Store, site: &SiteKey, new: Listed, bytes: Vec<u8>) -> Result<Listed> {
-    let add = |list: &mut Vec<Listed>| {
-        list.push(new.clone());
-        if list.len() > MAX_SITE_SNAPSHOTS || list.iter().map(|listed| listed.bytes).sum::<usize>() > MAX_SITE_BYTES {
-            return Err(ApiError::Limit(format!(
-                "a site keeps at most {MAX_SITE_SNAPSHOTS} snapshots and {} MB of them: delete some first",
-                MAX_SITE_BYTES >> 20
-            )));
-        }
-        Ok(())
-    };
-    store.update(&list_key(site), add).await?;
-    if let Err(error) = store.swap_record(&bytes_key(site, &new.id), Version::ABSENT, bytes).await {
-        forget(store, site, &new.id).await?;
-        return Err(error.into());
-    }
-    Ok(new)
-}
-
-async fn forget(store: &dyn Store, site: &SiteKey, id: &str) -> Result<()> {
-    store.delete_records(&bytes_key(site, id)).await?;
-    let remove = |list: &mut Vec<Listed>| {
-        list.retain(|listed| listed.id != id);
-        Ok(())
-    };
-    store.update(&list_key(site), remove).await
-}
-
-fn list_key(site: &SiteKey) -> String {
-    format!("{}snapshots", Site::record_prefix(site))
-}
-
-fn bytes_key(site: &SiteKey, id: &str) -> String {
-    format!("{}snapshot/{id}", Site::record_prefix(site))
 }
 
 fn no_such_snapshot() -> ApiError {

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use heatlog_model::index::Index;
+use heatlog_model::index::{Index, Sections};
 use heatlog_store::{Document, DocumentKey, Head, StoreError, Version};
 
 const ENTRY_OVERHEAD_BYTES: usize = 512;
@@ -14,21 +14,27 @@ const ENTRY_OVERHEAD_BYTES: usize = 512;
 #[derive(Default)]
 pub(super) struct Stored {
     pub head: Head,
+    /// Of a large document, this has only the sections that were asked for.
     pub grids: Index,
+    is_whole: bool,
 }
 
 impl Stored {
+    pub fn without_grids(head: Head) -> Arc<Stored> {
+        Arc::new(Stored { head, ..Stored::default() })
+    }
+
     pub fn decode(document: Option<Document>) -> Result<Arc<Stored>, StoreError> {
         let Document { head, grids } = document.unwrap_or_default();
-        Ok(Arc::new(Stored { head, grids: Index::decode(&grids)? }))
+        Ok(Arc::new(Stored { head, grids: Index::decode(&grids)?, is_whole: Sections::is_whole(&grids) }))
     }
 }
 
-pub(super) struct Cache(moka::sync::Cache<(DocumentKey, Version), Arc<Stored>>);
+pub(super) struct Cache(moka::sync::Cache<(DocumentKey, Version, Sections), Arc<Stored>>);
 
 impl Cache {
     pub fn new(bytes: u64) -> Cache {
-        let weigh = |(key, _): &(DocumentKey, Version), stored: &Arc<Stored>| {
+        let weigh = |(key, ..): &(DocumentKey, Version, Sections), stored: &Arc<Stored>| {
             (key.page_month.page.as_str().len() + stored.head.totals.len() + stored.grids.size() + ENTRY_OVERHEAD_BYTES)
                 as u32
         };
@@ -37,11 +43,11 @@ impl Cache {
         Cache(moka::sync::Cache::builder().max_capacity(bytes).weigher(weigh).eviction_policy(policy).build())
     }
 
-    pub fn get(&self, key: &DocumentKey, month_version: Version) -> Option<Arc<Stored>> {
-        self.0.get(&(key.clone(), month_version))
+    pub fn get(&self, key: &DocumentKey, month_version: Version, sections: Sections) -> Option<Arc<Stored>> {
+        [sections, Sections::ALL].into_iter().find_map(|sections| self.0.get(&(key.clone(), month_version, sections)))
     }
 
-    pub fn put(&self, key: DocumentKey, month_version: Version, stored: Arc<Stored>) {
-        self.0.insert((key, month_version), stored);
+    pub fn put(&self, key: DocumentKey, month_version: Version, sections: Sections, stored: Arc<Stored>) {
+        self.0.insert((key, month_version, if stored.is_whole { Sections::ALL } else { sections }), stored);
     }
 }

@@ -9,8 +9,10 @@ mod month;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use heatlog_model::index::{Index, Layers};
-use heatlog_model::{Day, DaySet, Month, PageKey, PageMonth, Partition, Pattern, Selection, SiteKey, Span, Timestamp};
+use heatlog_model::index::{Index, Layers, Sections};
+use heatlog_model::{
+    Band, Day, DaySet, Month, PageKey, PageMonth, Partition, Pattern, Selection, SiteKey, Span, Timestamp,
+};
 use heatlog_store::{DocumentKey, GenerationId, Head, Owners, Question, Report, Scan, Store, StoreError};
 
 use cache::Cache;
@@ -31,6 +33,8 @@ pub struct Query {
     pub from: Day,
     pub to: Day,
     pub layers: Layers,
+    /// Parts may lack the grids of other bands.
+    pub band: Option<Band>,
 }
 
 /// One index of an answer. Only its `days` count. Scanning each part for a layer visits every counter exactly once,
@@ -111,6 +115,7 @@ impl Source {
             let mut reading = Reading {
                 source: self,
                 query,
+                sections: Sections::of(query.layers.within(Layers::GRIDS), query.band),
                 pending: by_page_month(reports),
                 visit: &mut visit,
                 outdated: Vec::new(),
@@ -144,6 +149,7 @@ fn by_page_month(reports: Vec<Report>) -> HashMap<PageMonth, Pending> {
 struct Reading<'a> {
     source: &'a Source,
     query: &'a Query,
+    sections: Sections,
     pending: HashMap<PageMonth, Pending>,
     visit: &'a mut (dyn FnMut(Part<'_>) + Send),
     /// The partitions whose deltas were left out because a document held a part of them.

@@ -38,12 +38,7 @@ impl Reading<'_> {
                 Some(last) if last.key.page_month.month == month => last.wanted,
                 _ => month.days_within(self.query.from, self.query.to),
             };
-            reads.push(Read {
-                key,
-                wanted,
-                month: Arc::new(Stored { head, grids: Index::default() }),
-                days: Vec::new(),
-            });
+            reads.push(Read { key, wanted, month: Stored::without_grids(head), days: Vec::new() });
         }
         if self.query.layers != Layers::TOTALS {
             self.read_month_grids(&mut reads).await?;
@@ -56,7 +51,7 @@ impl Reading<'_> {
         let cache = &self.source.cache;
         let mut missing = Vec::new();
         for read in reads.iter_mut().filter(|read| read.month.head.version != Version::ABSENT) {
-            match cache.get(&read.key, read.month.head.version) {
+            match cache.get(&read.key, read.month.head.version, self.sections) {
                 Some(stored) => read.month = stored,
                 None => missing.push(read),
             }
@@ -66,9 +61,10 @@ impl Reading<'_> {
         }
         let (keys, versions): (Vec<_>, Vec<_>) =
             missing.iter().map(|read| (read.key.clone(), read.month.head.version)).unzip();
-        for (read, document) in missing.into_iter().zip(self.source.store.documents_since(&keys, &versions).await?) {
+        let documents = self.source.store.excerpts(&keys, self.sections, Some(&versions)).await?;
+        for (read, document) in missing.into_iter().zip(documents) {
             read.month = Stored::decode(document)?;
-            cache.put(read.key.clone(), read.month.head.version, read.month.clone());
+            cache.put(read.key.clone(), read.month.head.version, self.sections, read.month.clone());
         }
         Ok(())
     }
@@ -78,7 +74,7 @@ impl Reading<'_> {
         let (mut places, mut keys) = (Vec::new(), Vec::new());
         for (place, read) in reads.iter_mut().enumerate() {
             for key in read.days_to_read().iter().map(|day| read.key.with_day(day)) {
-                match cache.get(&key, read.month.head.version) {
+                match cache.get(&key, read.month.head.version, self.sections) {
                     Some(stored) => read.days.push((key.day, stored)),
                     None => {
                         places.push(place);
@@ -90,11 +86,11 @@ impl Reading<'_> {
         if keys.is_empty() {
             return Ok(());
         }
-        let documents = self.source.store.documents(&keys).await?;
+        let documents = self.source.store.excerpts(&keys, self.sections, None).await?;
         for ((place, key), document) in places.into_iter().zip(keys).zip(documents) {
             let (read, stored) = (&mut reads[place], Stored::decode(document)?);
             read.days.push((key.day, stored.clone()));
-            cache.put(key, read.month.head.version, stored);
+            cache.put(key, read.month.head.version, self.sections, stored);
         }
         Ok(())
     }

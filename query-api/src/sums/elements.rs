@@ -95,7 +95,7 @@ impl Elements {
             });
         }
         slice.scan(Layer::ElementRows, |counter| {
-            if let Some(element) = self.find(ElementCell::from_slot(counter.slot).element, &names, &mut places) {
+            if let Some(element) = self.find(counter.slot as u32, &names, &mut places) {
                 element.row_sum += counter.count;
             }
         });

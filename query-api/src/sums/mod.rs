@@ -7,7 +7,7 @@ mod ranking;
 mod rows;
 mod totals;
 
-use heatlog_model::index::{Counter, Filter, Layer};
+use heatlog_model::index::{Block, Counter, Filter, Layer};
 
 pub(crate) use elements::{Element, Elements};
 pub(crate) use grid::{Cell, Grid};
@@ -28,6 +28,11 @@ impl Slice<'_> {
     #[inline]
     pub fn scan(&self, layer: Layer, visit: impl FnMut(Counter)) {
         self.part.index.scan(layer, self.filter, self.part.days, visit);
+    }
+
+    #[inline(always)]
+    pub fn scan_in_bulk(&self, layer: Layer, visit: impl FnMut(Counter, &mut Block)) {
+        self.part.index.scan_in_bulk(layer, self.filter, self.part.days, visit);
     }
 }
 

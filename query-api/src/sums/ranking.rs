@@ -6,9 +6,12 @@ use std::cmp::Ordering;
 
 use heatlog_model::{Month, PageKey};
 
+use crate::error::{ApiError, Result};
 use crate::source::Part;
 
 const LENGTH_BITS: u32 = 16;
+/// Some three million usual pages.
+const MAX_BYTES: usize = 192 << 20;
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -37,6 +40,9 @@ impl Entry {
 
 impl Ranking {
     pub fn add(&mut self, part: Part<'_>, value: u64) {
+        if self.is_overfull() {
+            return;
+        }
         if self.month.replace(part.month) != Some(part.month) {
             self.merge();
         }
@@ -48,6 +54,10 @@ impl Ranking {
         }
         self.entries.push(Entry { key: (self.text.len() as u64) << LENGTH_BITS | page.len() as u64, value });
         self.text.push_str(page);
+    }
+
+    fn is_overfull(&self) -> bool {
+        self.text.len() + size_of_val(&self.entries[..]) > MAX_BYTES
     }
 
     /// May miss a page that comes out of order. It is then entered twice, until the next merge.
@@ -74,7 +84,11 @@ impl Ranking {
     }
 
     /// The number of pages, and those at the places `skip..skip + take` with their values. Ties go by key.
-    pub fn places(mut self, order: RankOrder, skip: usize, take: usize) -> (usize, Vec<(PageKey, u64)>) {
+    pub fn places(mut self, order: RankOrder, skip: usize, take: usize) -> Result<(usize, Vec<(PageKey, u64)>)> {
+        if self.is_overfull() {
+            let advice = "narrow the days or the url, or make groups in the site's rules";
+            return Err(ApiError::Limit(format!("the pages' keys take more than {} MiB: {advice}", MAX_BYTES >> 20)));
+        }
         self.merge();
         let (total, text) = (self.entries.len(), &self.text);
         let compare = |a: &Entry, b: &Entry| match order {
@@ -89,7 +103,7 @@ impl Ranking {
             self.entries.truncate(end);
         }
         self.entries.sort_unstable_by(compare);
-        (total, self.entries.iter().skip(skip).map(|entry| (PageKey::new(entry.key(text)), entry.value)).collect())
+        Ok((total, self.entries.iter().skip(skip).map(|entry| (PageKey::new(entry.key(text)), entry.value)).collect()))
     }
 }
 
@@ -99,4 +113,23 @@ pub(crate) enum RankOrder {
     Lowest,
     FirstKey,
     LastKey,
+}
+
+#[cfg(test)]
+mod tests {
+    use heatlog_model::DaySet;
+    use heatlog_model::index::Index;
+
+    use super::*;
+
+    #[test]
+    fn endless_long_keys_are_refused_at_the_limit() {
+        let (mut ranking, index, long) = (Ranking::default(), Index::default(), "a".repeat(60_000));
+        for number in 0..4000 {
+            let page = PageKey::new(&format!("/{number}/{long}"));
+            ranking.add(Part { page: &page, month: Month(0), index: &index, days: DaySet::ALL }, 1);
+        }
+        assert!(ranking.text.len() < MAX_BYTES + 70_000);
+        assert!(matches!(ranking.places(RankOrder::Highest, 0, 1), Err(ApiError::Limit(_))));
+    }
 }

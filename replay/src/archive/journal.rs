@@ -85,8 +85,8 @@ impl Journal for ArchivedJournal {
         Ok(extent)
     }
 
-    fn join(&self, group: &str, member: usize, members: usize) -> Result<Box<dyn Reader>> {
-        Ok(self.wrap(self.journal.join(group, member, members)?))
+    fn join(&self, group: &str, readers: usize) -> Result<Vec<Box<dyn Reader>>> {
+        Ok(self.journal.join(group, readers)?.into_iter().map(|reader| self.wrap(reader)).collect())
     }
 
     fn reader(&self) -> Result<Box<dyn Reader>> {

@@ -13,8 +13,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use heatlog_model::{FOLD_VERSION, Mark, Offset, Partition, Plan, SiteKey};
-use heatlog_processor::now;
-use heatlog_store::{Generation, GenerationId, Seal};
+use heatlog_store::{Generation, GenerationId, Seal, now};
 use parking_lot::Mutex;
 
 use crate::history::{History, partitions};

@@ -31,7 +31,8 @@ impl Tally {
         for (number, layer) in (0..).zip(Layer::all()).filter(|&(_, layer)| layers.contains(layer)) {
             index.scan(layer, &Filter::default(), days, |Counter { group, slot, count }| {
                 let (slot, element) = match layer {
-                    Layer::Element(_) | Layer::ElementRows => {
+                    Layer::ElementRows => (0, name(&elements, slot as u32)),
+                    Layer::Element(_) => {
                         let cell = ElementCell::from_slot(slot);
                         (ElementCell { element: 0, ..cell }.slot(), name(&elements, cell.element))
                     }

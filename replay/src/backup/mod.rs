@@ -11,8 +11,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use heatlog_model::{SiteKey, Timestamp};
-use heatlog_processor::now;
-use heatlog_store::{Catalog, Generation, Seal};
+use heatlog_store::{Catalog, Checkpoint, Generation, Seal, now};
 use serde::{Deserialize, Serialize};
 
 use crate::History;
@@ -87,8 +86,9 @@ impl History {
     }
 
     async fn back_up_records(&self, shelf: &Shelf) -> Result<Vec<Listed>> {
-        let is_portable =
-            |key: &String| key != Catalog::KEY && !key.starts_with("checkpoint/") && !key.starts_with(UPKEEP_PREFIX);
+        let is_portable = |key: &String| {
+            key != Catalog::KEY && !key.starts_with(Checkpoint::PREFIX) && !key.starts_with(UPKEEP_PREFIX)
+        };
         let mut writer = ItemWriter::new(shelf, "records");
         for key in self.store.record_keys("").await?.into_iter().filter(is_portable) {
             if let Some(record) = self.store.record(&key).await? {

@@ -2,12 +2,12 @@
 
 use std::io::Cursor;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use heatlog_journal::{Batch, SegmentReader};
-use heatlog_model::{Beacon, FOLD_VERSION, Offset};
-use heatlog_processor::now;
+use anyhow::{Context, Result, ensure};
+use heatlog_journal::SegmentReader;
+use heatlog_model::{FOLD_VERSION, Offset};
 use heatlog_store::{
-    Catalog, Checkpoint, Document, DocumentKey, Generation, GenerationId, Head, Origin, Stage, Version,
+    Catalog, CatalogError, Checkpoint, Document, DocumentKey, Generation, GenerationId, Head, Origin, Stage, Version,
+    now,
 };
 use indicatif::ProgressBar;
 
@@ -29,6 +29,9 @@ impl History {
         let backup = shelf.manifest::<Backup>(MANIFEST).await?;
         let backup =
             backup.with_context(|| format!("{} is missing, so that is no finished backup", shelf.locate(MANIFEST)))?;
+        if let Some(newer) = backup.catalog.generations.iter().find(|it| it.fold_version > FOLD_VERSION) {
+            return Err(CatalogError::NewerFold(newer.fold_version).into());
+        }
         let (catalog, extent) = (self.catalog.refresh().await?, self.journal.extent().await?);
         let is_empty = catalog.sites.is_empty() && extent.partitions.iter().all(|held| held.end == Offset(0));
         ensure!(
@@ -89,11 +92,7 @@ impl History {
         for file in files {
             let mut segment = SegmentReader::new(Cursor::new(shelf.get_listed(file).await?))?;
             while let Some(block) = segment.next_block()? {
-                let mut beacons = Vec::new();
-                block.read(&mut |_, record| {
-                    beacons.push(record.map(Beacon::to_static).map_err(|garbage| anyhow!(garbage.reason)))
-                });
-                let beacons = beacons.into_iter().collect::<Result<Vec<_>>>()?;
+                let beacons = block.beacons().map_err(anyhow::Error::msg)?;
                 self.journal.append(&beacons, partitions).await?;
                 bar.inc(beacons.len() as u64);
             }

@@ -72,8 +72,8 @@ pub async fn undo(store: &dyn Store, site: &SiteKey, id: ImportId, sealed: Optio
     Ok(entry)
 }
 
-/// The right to append an import's beacons.
-pub(super) struct Lease<'a> {
+/// An import's entry, with the right to append its beacons. A holder that has lost it cannot save.
+pub(super) struct HeldEntry<'a> {
     store: &'a dyn Store,
     key: String,
     version: Version,
@@ -82,11 +82,11 @@ pub(super) struct Lease<'a> {
 
 pub(super) enum Claim<'a> {
     Complete(Entry),
-    New(Lease<'a>),
-    Abandoned(Lease<'a>),
+    New(HeldEntry<'a>),
+    Abandoned(HeldEntry<'a>),
 }
 
-impl<'a> Lease<'a> {
+impl<'a> HeldEntry<'a> {
     /// Waits for as long as another process works on the same import.
     pub(super) async fn claim(store: &'a dyn Store, site: &SiteKey, new: Entry) -> Result<Claim<'a>> {
         let key = format!("{}{}", prefix(site), new.id);
@@ -94,7 +94,7 @@ impl<'a> Lease<'a> {
         loop {
             let Some(record) = store.record(&key).await? else {
                 if store.swap(&key, Version::ABSENT, &new).await? {
-                    return Ok(Claim::New(Lease { store, key, version: Version::ABSENT.next(), entry: new }));
+                    return Ok(Claim::New(HeldEntry { store, key, version: Version::ABSENT.next(), entry: new }));
                 }
                 continue;
             };
@@ -112,7 +112,7 @@ impl<'a> Lease<'a> {
             }
             quiet = if std::mem::replace(&mut watched, version) == version { quiet + RENEWAL } else { Duration::ZERO };
             if quiet >= ABANDONED_AFTER && store.swap(&key, version, &entry).await? {
-                return Ok(Claim::Abandoned(Lease { store, key, version: version.next(), entry }));
+                return Ok(Claim::Abandoned(HeldEntry { store, key, version: version.next(), entry }));
             }
             sleep(RENEWAL).await;
         }

@@ -15,7 +15,7 @@ use tokio::sync::mpsc;
 use tokio::task::spawn_blocking;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::ledger::{Bookmark, Claim, Entry, Lease};
+use super::ledger::{Bookmark, Claim, Entry, HeldEntry};
 use super::{Checked, Importer};
 use crate::cursor::Cursor;
 
@@ -54,7 +54,7 @@ impl Importer {
             progress: start.clone(),
             start,
         };
-        let (mut lease, is_resumed) = match Lease::claim(store, &self.site, entry).await? {
+        let (mut lease, is_resumed) = match HeldEntry::claim(store, &self.site, entry).await? {
             Claim::Complete(entry) => return Ok(Written::Before(entry)),
             Claim::New(lease) => (lease, false),
             Claim::Abandoned(lease) => (lease, true),
@@ -85,7 +85,7 @@ impl Importer {
     async fn append_rest(
         self: &Arc<Self>,
         file: Checked,
-        lease: &mut Lease<'_>,
+        lease: &mut HeldEntry<'_>,
         journal: &dyn Journal,
         partitions: u32,
         mut in_doubt: HashMap<u64, u32>,

@@ -41,8 +41,8 @@ impl Journal for Faulty {
         self.journal.extent().await
     }
 
-    fn join(&self, group: &str, member: usize, members: usize) -> Outcome<Box<dyn Reader>> {
-        self.journal.join(group, member, members)
+    fn join(&self, group: &str, readers: usize) -> Outcome<Vec<Box<dyn Reader>>> {
+        self.journal.join(group, readers)
     }
 
     fn reader(&self) -> Outcome<Box<dyn Reader>> {

@@ -4,8 +4,8 @@ use std::fs;
 
 use heatlog_journal::Journal;
 use heatlog_model::{Day, SiteKey};
-use heatlog_processor::{now, resume};
-use heatlog_store::{Checkpoint, Generation, GenerationId, Progress, Stage};
+use heatlog_processor::resume;
+use heatlog_store::{Checkpoint, Generation, GenerationId, Progress, Stage, now};
 
 use super::rig::{Rig, SITE, by_page, hour, within};
 use crate::Against;

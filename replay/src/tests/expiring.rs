@@ -28,8 +28,9 @@ impl Journal for Expiring {
         Ok(extent)
     }
 
-    fn join(&self, group: &str, member: usize, members: usize) -> Result<Box<dyn Reader>> {
-        Ok(Box::new(ExpiringReader(self.files.join(group, member, members)?, self.starts.clone(), Vec::new())))
+    fn join(&self, group: &str, readers: usize) -> Result<Vec<Box<dyn Reader>>> {
+        let expiring = |reader| Box::new(ExpiringReader(reader, self.starts.clone(), Vec::new())) as _;
+        Ok(self.files.join(group, readers)?.into_iter().map(expiring).collect())
     }
 
     fn reader(&self) -> Result<Box<dyn Reader>> {

@@ -1,8 +1,7 @@
 //! Switching, rolling back, pruning, and binaries with different folds.
 
 use heatlog_model::{FOLD_VERSION, Intake, Rules, SiteKey};
-use heatlog_processor::now;
-use heatlog_store::{Catalog, GenerationId};
+use heatlog_store::{Catalog, GenerationId, now};
 use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 

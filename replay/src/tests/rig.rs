@@ -10,8 +10,8 @@ use futures_util::FutureExt;
 use heatlog_journal::{FileJournal, Journal};
 use heatlog_model::index::{Filter, Index, Kind, Layer, Measure};
 use heatlog_model::*;
-use heatlog_processor::{Directory, Processor, ProcessorOptions, Tenures, now, survey};
-use heatlog_store::{Catalog, Document, DocumentKey, Generation, GenerationId, Health, MemoryStore};
+use heatlog_processor::{Directory, Processor, ProcessorOptions, Tenures, survey};
+use heatlog_store::{Catalog, Document, DocumentKey, Generation, GenerationId, Health, MemoryStore, now};
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 

@@ -8,9 +8,10 @@ mod shape;
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+use heatlog_model::index::Sections;
 use heatlog_model::{Month, PageKey, SiteKey};
 use mongodb::bson::{self, RawDocument, RawDocumentBuf, doc};
 use mongodb::error::{Error, ErrorKind, WriteFailure};
@@ -19,7 +20,7 @@ use mongodb::{Client, Collection, Database};
 
 use crate::document::{keys_after, keys_of, month_in, page_in, starting_with};
 use crate::{Document, DocumentKey, GenerationId, Head, Record, Result, Scan, Store, StoreError, Version};
-use shape::{document_bson, document_in, head_in, id_in, record_bson, record_in, shard_key, version_in};
+use shape::{document_bson, document_in, head_and, head_in, id_in, record_bson, record_in, shard_key, version_in};
 
 const DOCUMENTS: &str = "indexes";
 const DUPLICATE_KEY: i32 = 11000;
@@ -133,17 +134,25 @@ impl Store for MongoStore {
     }
 
     async fn heads(&self, keys: &[DocumentKey]) -> Result<Vec<Option<Head>>> {
-        self.find_each(keys, projecting(doc! { "grids": 0 }), head_in).await
+        self.find_each(keys, projecting(head_and(Sections(0))), head_in).await
     }
 
     async fn documents(&self, keys: &[DocumentKey]) -> Result<Vec<Option<Document>>> {
         self.find_each(keys, FindOptions::default(), document_in).await
     }
 
-    async fn documents_since(&self, keys: &[DocumentKey], versions: &[Version]) -> Result<Vec<Option<Document>>> {
-        if self.has_replicas {
-            let secondary = SelectionCriteria::ReadPreference(ReadPreference::SecondaryPreferred { options: None });
-            let read = self.find_each(keys, FindOptions::builder().selection_criteria(secondary).build(), document_in);
+    async fn excerpts(
+        &self,
+        keys: &[DocumentKey],
+        sections: Sections,
+        versions: Option<&[Version]>,
+    ) -> Result<Vec<Option<Document>>> {
+        let options = projecting(head_and(sections));
+        if let Some(versions) = versions.filter(|_| self.has_replicas) {
+            let mut options = options.clone();
+            options.selection_criteria =
+                Some(SelectionCriteria::ReadPreference(ReadPreference::SecondaryPreferred { options: None }));
+            let read = self.find_each(keys, options, document_in);
             // The primary is known to be well, so a slow or failing secondary is not waited for.
             if let Ok(Ok(found)) = tokio::time::timeout(Duration::from_millis(500), read).await {
                 let is_named = |(found, &named): (&Option<Document>, &Version)| {
@@ -154,7 +163,7 @@ impl Store for MongoStore {
                 }
             }
         }
-        self.documents(keys).await
+        self.find_each(keys, options, document_in).await
     }
 
     async fn swap_documents(&self, documents: Vec<(DocumentKey, Document)>) -> Result<bool> {
@@ -174,7 +183,7 @@ impl Store for MongoStore {
     }
 
     async fn month_heads(&self, scan: &Scan, limit: usize) -> Result<Vec<(PageKey, Head)>> {
-        let options = in_order(projecting(doc! { "grids": 0, "page": 0 }), Some(limit));
+        let options = in_order(projecting(head_and(Sections(0))), Some(limit));
         find(&self.documents, within(scan.range()), options, |bson| Ok((page_in(id_in(bson)?), head_in(bson)?))).await
     }
 
@@ -200,8 +209,12 @@ async fn detached<T: Send + 'static>(
 ) -> Result<T> {
     match tokio::time::timeout(patience, tokio::spawn(call)).await {
         Ok(finished) => finished.map_err(|error| StoreError::Unavailable(error.to_string()))?,
-        Err(_) => Err(StoreError::Unavailable(format!("MongoDB gave no answer in {} s", patience.as_secs()))),
+        Err(_) => Err(no_answer(patience)),
     }
+}
+
+fn no_answer(patience: Duration) -> StoreError {
+    StoreError::Unavailable(format!("MongoDB gave no answer in {} s", patience.as_secs()))
 }
 
 async fn find<T: Send + 'static>(
@@ -213,12 +226,16 @@ async fn find<T: Send + 'static>(
     let collection = collection.clone();
     // The default first batch of 101 would cost most reads a second round trip.
     options.batch_size = Some(100_000);
-    // The server gives up when the caller does, so that retries do not pile up on it.
+    // The work and the download both end when the caller gives up, so that retries do not pile up.
     options.max_time = Some(READ_PATIENCE);
+    let began = Instant::now();
     let read_all = async move {
         let mut cursor = collection.find(filter).with_options(options).await?;
         let mut found = Vec::new();
         while cursor.advance().await? {
+            if found.len() % 16 == 15 && began.elapsed() > READ_PATIENCE {
+                return Err(no_answer(READ_PATIENCE));
+            }
             found.push(read(cursor.current())?);
         }
         Ok(found)

@@ -1,16 +1,23 @@
 //! The BSON form of records and documents.
 //!
-//! A record is `{_id, v, value}`. A document is `{_id, page, v, marks, split, totals, grids}`, where `v` is the
-//! version and `page` a hash of site and page, the shard key.
+//! A record is `{_id, v, value}`. A document is `{_id, page, v, marks, split, totals, g0}`, where `v` is the
+//! version and `page` a hash of site and page, the shard key. Each section of the grids is a field, from `g0` to `g9`.
 
 use heatlog_model::DaySet;
-use mongodb::bson::raw::{RawBinaryRef, cstr};
+use heatlog_model::index::Sections;
+use mongodb::bson::raw::{CStr, RawBinaryRef, cstr};
 use mongodb::bson::spec::BinarySubtype;
-use mongodb::bson::{RawDocument, RawDocumentBuf};
+use mongodb::bson::{self, RawDocument, RawDocumentBuf};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::document::{pack_marks, unpack_marks};
 use crate::{Document, DocumentKey, Head, Record, Result, StoreError, Version};
+
+#[rustfmt::skip]
+const SECTION_FIELDS: [&CStr; Sections::COUNT as usize] = [
+    cstr!("g0"), cstr!("g1"), cstr!("g2"), cstr!("g3"), cstr!("g4"), cstr!("g5"), cstr!("g6"), cstr!("g7"), cstr!("g8"),
+    cstr!("g9"),
+];
 
 impl From<mongodb::bson::error::Error> for StoreError {
     fn from(error: mongodb::bson::error::Error) -> Self {
@@ -40,8 +47,16 @@ pub(super) fn document_bson(key: &DocumentKey, Document { head, grids }: &Docume
         bson.append(cstr!("split"), i64::from(days.0));
     }
     bson.append(cstr!("totals"), binary(&head.totals));
-    bson.append(cstr!("grids"), binary(grids));
+    for (number, section) in Sections::split(grids) {
+        bson.append(SECTION_FIELDS[usize::from(number)], binary(section));
+    }
     bson
+}
+
+/// The projection of a document's head and these sections.
+pub(super) fn head_and(sections: Sections) -> bson::Document {
+    let sections = sections.numbers().map(|number| SECTION_FIELDS[usize::from(number)].as_str());
+    ["v", "marks", "split", "totals"].into_iter().chain(sections).map(|name| (name.to_owned(), 1.into())).collect()
 }
 
 pub(super) fn id_in(bson: &RawDocument) -> Result<&str> {
@@ -70,7 +85,14 @@ pub(super) fn head_in(bson: &RawDocument) -> Result<Head> {
 }
 
 pub(super) fn document_in(bson: &RawDocument) -> Result<Document> {
-    Ok(Document { head: head_in(bson)?, grids: bson.get_binary("grids")?.bytes.to_vec() })
+    let mut grids = Vec::new();
+    for field in bson {
+        let (name, value) = field?;
+        if let Some(section) = value.as_binary().filter(|_| SECTION_FIELDS.contains(&name)) {
+            grids.extend_from_slice(section.bytes);
+        }
+    }
+    Ok(Document { head: head_in(bson)?, grids })
 }
 
 fn binary(bytes: &[u8]) -> RawBinaryRef<'_> {

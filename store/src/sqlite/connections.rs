@@ -4,7 +4,7 @@ use std::fs::OpenOptions;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
@@ -44,10 +44,18 @@ impl Connections {
             _ => {}
         }
         let mut writer = connect(path)?;
+        // SQLite does not wait for the lock that the switch to WAL needs, and another process may be starting too.
+        let began = Instant::now();
+        while let Err(error) = writer.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL;") {
+            if error.sqlite_error_code() != Some(rusqlite::ErrorCode::DatabaseBusy) || began.elapsed() > BUSY_TIMEOUT {
+                return Err(error.into());
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
         // FULL, because a checkpoint must not outlive the documents that it vouches for, nor a site its creation.
         writer.execute_batch(
-            "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
-             PRAGMA journal_size_limit = 33554432; PRAGMA wal_autocheckpoint = 2048; PRAGMA cache_size = -8192;",
+            "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 33554432;
+             PRAGMA wal_autocheckpoint = 2048; PRAGMA cache_size = -8192;",
         )?;
         let format =
             |connection: &Connection| connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
@@ -69,7 +77,8 @@ impl Connections {
         }
     }
 
-    /// Reads on the calling thread, from one snapshot. Only for a few small rows, which take less time than a hand-over.
+    /// Reads on the calling thread, from one snapshot. Only for a few small rows, which take less time than a
+    /// hand-over, or for a caller that has a thread to itself.
     pub fn glance<T>(&self, work: impl FnOnce(&Transaction<'_>) -> Result<T>) -> Result<T> {
         let idle = self.readers.lock().pop();
         let mut connection = idle.map_or_else(|| connect(&self.path), Ok)?;

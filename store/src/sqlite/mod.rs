@@ -1,17 +1,20 @@
 //! The embedded store: one SQLite file, which a server and commands beside it may share.
 
 mod connections;
+mod swapper;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use heatlog_model::index::Sections;
 use heatlog_model::{DaySet, Month, PageKey, SiteKey};
 use rusqlite::{OptionalExtension, Row, Transaction, params};
 
-use crate::document::{keys_after, keys_of, month_in, pack_marks, page_in, starting_with, unpack_marks};
+use crate::document::{keys_after, keys_of, month_in, page_in, starting_with, unpack_marks};
 use crate::{Document, DocumentKey, GenerationId, Head, Record, Result, Scan, Store, Version};
 use connections::Connections;
+use swapper::Swapper;
 
 /// Up to this many heads are read without leaving the calling thread.
 const MOST_HEADS_AT_A_GLANCE: usize = 16;
@@ -81,15 +84,22 @@ impl Store for SqliteStore {
 
     async fn documents(&self, keys: &[DocumentKey]) -> Result<Vec<Option<Document>>> {
         let keys = texts(keys);
-        let sql = "SELECT version, marks, split, totals, blob FROM heads JOIN grids ON id = heads.grids WHERE key = ?";
-        self.0
-            .read(move |db| each(db, sql, &keys, |row| Ok(Document { head: head_in(row)?, grids: row.get(4)? })))
-            .await
+        self.0.read(move |db| read_documents(db, &keys, Sections::ALL)).await
+    }
+
+    async fn excerpts(
+        &self,
+        keys: &[DocumentKey],
+        sections: Sections,
+        _: Option<&[Version]>,
+    ) -> Result<Vec<Option<Document>>> {
+        self.0.glance(|db| read_documents(db, &texts(keys), sections))
     }
 
     async fn swap_documents(&self, documents: Vec<(DocumentKey, Document)>) -> Result<bool> {
         let swap_all = move |db: &Transaction<'_>| {
-            documents.iter().try_fold(true, |all, (key, document)| Ok(swap_document(db, &key.text(), document)? && all))
+            let mut swapper = Swapper::new(db)?;
+            documents.iter().try_fold(true, |all, (key, document)| Ok(swapper.swap(&key.text(), document)? && all))
         };
         self.0.write(swap_all).await
     }
@@ -124,7 +134,10 @@ impl Store for SqliteStore {
             let step = move |db: &Transaction<'_>| {
                 let chosen = "FROM heads WHERE key >= ? AND key < ? ORDER BY key LIMIT ?";
                 let range = params![keys.start, keys.end, DELETE_STEP];
-                db.execute(&format!("DELETE FROM grids WHERE id IN (SELECT grids {chosen})"), range)?;
+                let mut delete_sections = db.prepare_cached(swapper::DELETE_SECTIONS)?;
+                for id in rows(db, &format!("SELECT grids {chosen}"), range, |row| row.get::<_, i64>(0))? {
+                    delete_sections.execute([id])?;
+                }
                 Ok(db.execute(&format!("DELETE FROM heads WHERE key IN (SELECT key {chosen})"), range)?)
             };
             if self.0.write(step).await? < DELETE_STEP {
@@ -134,28 +147,16 @@ impl Store for SqliteStore {
     }
 }
 
-fn swap_document(db: &Transaction<'_>, key: &str, Document { head, grids }: &Document) -> Result<bool> {
-    let (marks, split) = (pack_marks(&head.marks), head.split.map(|days| days.0));
-    if head.version.previous() == Version::ABSENT {
-        db.prepare_cached("INSERT INTO grids (blob) VALUES (?)")?.execute([grids])?;
-        let id = db.last_insert_rowid();
-        let insert =
-            "INSERT OR IGNORE INTO heads (key, version, marks, split, totals, grids) VALUES (?, 1, ?, ?, ?, ?)";
-        let is_new = db.prepare_cached(insert)?.execute(params![key, marks, split, head.totals, id])? == 1;
-        if !is_new {
-            db.prepare_cached("DELETE FROM grids WHERE id = ?")?.execute([id])?;
+fn read_documents(db: &Transaction<'_>, keys: &[String], sections: Sections) -> Result<Vec<Option<Document>>> {
+    let sql = "SELECT blob FROM grids WHERE id BETWEEN ?1 AND ?1 + 15 AND ?2 >> (id & 15) & 1 ORDER BY id";
+    let mut select_sections = db.prepare_cached(sql)?;
+    each(db, "SELECT version, marks, split, totals, grids FROM heads WHERE key = ?", keys, |row| {
+        let (mut found, mut grids) = (select_sections.query([row.get(4)?, i64::from(sections.0)])?, Vec::new());
+        while let Some(section) = found.next()? {
+            grids.extend_from_slice(section.get_ref(0)?.as_blob()?);
         }
-        return Ok(is_new);
-    }
-    let mut select = db.prepare_cached("SELECT grids FROM heads WHERE key = ? AND version = ?")?;
-    let Some(id) = select.query_row(params![key, head.version.previous().0], |row| row.get::<_, i64>(0)).optional()?
-    else {
-        return Ok(false);
-    };
-    let update = "UPDATE heads SET version = ?2, marks = ?3, split = ?4, totals = ?5 WHERE key = ?1";
-    db.prepare_cached(update)?.execute(params![key, head.version.0, marks, split, head.totals])?;
-    db.prepare_cached("UPDATE grids SET blob = ? WHERE id = ?")?.execute(params![grids, id])?;
-    Ok(true)
+        Ok(Document { head: head_in(row)?, grids })
+    })
 }
 
 fn texts(keys: &[DocumentKey]) -> Vec<String> {
@@ -175,10 +176,10 @@ fn each<T>(
     db: &Transaction<'_>,
     sql: &str,
     keys: &[String],
-    read: impl Fn(&Row<'_>) -> rusqlite::Result<T>,
+    mut read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
 ) -> Result<Vec<Option<T>>> {
     let mut select = db.prepare_cached(sql)?;
-    keys.iter().map(|key| Ok(select.query_row([key], &read).optional()?)).collect()
+    keys.iter().map(|key| Ok(select.query_row([key], &mut read).optional()?)).collect()
 }
 
 fn record_in(row: &Row<'_>) -> rusqlite::Result<Record> {

@@ -14,6 +14,7 @@ CREATE TABLE heads (
     totals  BLOB NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+-- One row for each section of a document's grids. Its id is `heads.grids`, a multiple of 16, plus the section's number.
 CREATE TABLE grids (
     id   INTEGER PRIMARY KEY,
     blob BLOB NOT NULL

@@ -4,7 +4,7 @@ use std::fs;
 
 use heatlog_journal::{FileJournal, Journal, encode_record};
 use heatlog_model::{Beacon, Size};
-use heatlog_processor::now;
+use heatlog_store::now;
 use heatlog_testkit::{Installation, SchemaRegistry, Topic, kafka};
 
 use super::*;

@@ -7,8 +7,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use heatlog_journal::{Event, Extent, Journal, Reader, Result, Row};
 use heatlog_model::{Beacon, Offset, Partition};
-use heatlog_processor::{Processor, ProcessorError, ProcessorOptions, now};
-use heatlog_store::{Catalog, SqliteStore};
+use heatlog_processor::{Processor, ProcessorError, ProcessorOptions};
+use heatlog_store::{Catalog, SqliteStore, now};
 use heatlog_testkit::{Installation, Topic, beacon, kafka};
 use tokio_util::sync::CancellationToken;
 
@@ -48,8 +48,8 @@ impl Journal for Treacherous {
         Ok(Extent { identity: "empty".to_owned(), partitions: vec![Default::default()] })
     }
 
-    fn join(&self, _: &str, _: usize, _: usize) -> Result<Box<dyn Reader>> {
-        self.reader()
+    fn join(&self, _: &str, _: usize) -> Result<Vec<Box<dyn Reader>>> {
+        Ok(vec![self.reader()?])
     }
 
     fn reader(&self) -> Result<Box<dyn Reader>> {

@@ -208,7 +208,7 @@ async fn status_tells_why_a_map_is_empty_or_behind() {
     assert_eq!(json!([before["last_beacon_at"], before["partial"], before["refusals"]]), json!([null, false, []]));
     let mut refusals = Refusals::default();
     refusals.add(Refusal { reason: "wrong_host".into(), host: "staging.example".into(), count: 3, last: now() });
-    let key = Refusals::key(Some(&heatlog_model::SiteKey::new(SITE)));
+    let key = Refusals::key(&heatlog_model::SiteKey::new(SITE));
     rig.store.swap(&key, Default::default(), &refusals).await.unwrap();
     rig.fold(&[Beacon { received: Timestamp(now().0 - 60_000), ..view("/", Vec::new()) }]).await;
     let after = rig.admin.ask("status").await.ok();

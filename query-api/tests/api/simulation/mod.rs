@@ -92,8 +92,15 @@ impl World {
 
     async fn check(self: Arc<Self>, source: Arc<Source>, asked: Arc<Asked>, pages: &'static str, [from, to]: [Day; 2]) {
         let layers = self.dice.pick(&[Layers::TOTALS, Layers::of(&[Layer::Totals, Layer::Page(Kind::Click)])]);
-        let query =
-            Query { generation: GENERATION, site: SiteKey::new(SITE), pages: Pattern(pages.into()), from, to, layers };
+        let query = Query {
+            generation: GENERATION,
+            site: SiteKey::new(SITE),
+            pages: Pattern(pages.into()),
+            from,
+            to,
+            layers,
+            band: None,
+        };
         let add = |[totals, grid]: &mut [Vec<usize>; 2], part: Part<'_>| {
             let (variants, all) = (part.index.variants(), Filter::default());
             part.index.scan(Layer::Totals, &all, part.days, |counter| {

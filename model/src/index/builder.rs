@@ -1,0 +1,102 @@
+//! Makes an index from counters that come group by group, in the order of the groups' numbers.
+
+use super::run::{Run, put_group};
+use super::{Index, Layer, Layers, Measure, PackedNames};
+use crate::Band;
+
+const LAYERS: usize = 15;
+/// The totals and the shape have so few slots that they are summed in place.
+const SUMMED_LAYERS: usize = 2;
+
+/// One layer's runs so far.
+#[derive(Default)]
+struct Runs {
+    bytes: Vec<u8>,
+    lengths: [u32; Band::ALL.len()],
+    last_groups: [u32; Band::ALL.len()],
+}
+
+pub(crate) struct Builder {
+    wanted: Layers,
+    /// About how many counters a busy layer will get.
+    expected: usize,
+    sums: [[u64; Measure::ALL.len()]; SUMMED_LAYERS],
+    /// For each other layer, the open group's counters: a slot above a count.
+    loose: [Vec<u64>; LAYERS],
+    touched: Layers,
+    sorted: Vec<(u64, u64)>,
+    runs: [Runs; LAYERS],
+}
+
+impl Builder {
+    pub fn new(wanted: Layers, expected: usize) -> Builder {
+        let (sums, loose, runs) = Default::default();
+        Builder { wanted, expected, sums, loose, touched: Layers(0), sorted: Vec::with_capacity(32), runs }
+    }
+
+    /// The slot must fit 32 bits.
+    #[inline(always)]
+    pub fn add(&mut self, layer: Layer, slot: u64, count: u32) {
+        let code = usize::from(layer.code());
+        if let Some(sums) = self.sums.get_mut(code) {
+            sums[slot as usize] += u64::from(count);
+        } else if count > 0 && self.wanted.contains(layer) {
+            self.loose[code].push(slot << 32 | u64::from(count));
+            self.touched.0 |= 1 << code;
+        }
+    }
+
+    /// Files what was added since the last call under the group with this number.
+    pub fn end_group(&mut self, group: u32) {
+        for code in (0..SUMMED_LAYERS).filter(|&code| self.wanted.contains_code(code as u8)) {
+            let sums = std::mem::take(&mut self.sums[code]);
+            let mut filled = [(0, 0); Measure::ALL.len()];
+            let length = (0..).zip(sums).fold(0, |length, counter| {
+                filled[length] = counter;
+                length + usize::from(counter.1 > 0)
+            });
+            self.runs[code].put(code, group, &filled[..length], self.expected);
+        }
+        while !self.touched.is_empty() {
+            let code = self.touched.0.trailing_zeros() as usize;
+            self.touched.0 &= self.touched.0 - 1;
+            self.loose[code].sort_unstable();
+            self.sorted.clear();
+            for counter in self.loose[code].drain(..) {
+                let (slot, count) = (counter >> 32, u64::from(counter as u32));
+                match self.sorted.last_mut() {
+                    Some(last) if last.0 == slot => last.1 += count,
+                    _ => self.sorted.push((slot, count)),
+                }
+            }
+            self.runs[code].put(code, group, &self.sorted, self.expected);
+        }
+    }
+
+    pub fn finish(self, variants: PackedNames, elements: PackedNames) -> Index {
+        let mut counters = Vec::with_capacity(self.runs.iter().map(|runs| runs.bytes.len()).sum());
+        let mut runs = Vec::with_capacity(24);
+        for (code, layer) in (0..).zip(&self.runs).filter(|(_, layer)| !layer.bytes.is_empty()) {
+            counters.extend_from_slice(&layer.bytes);
+            let filled = (0..).zip(layer.lengths).filter(|&(_, length)| length > 0);
+            runs.extend(filled.map(|(band, length)| Run { number: code << 2 | band, length }));
+        }
+        Index { sample_url: None, reduced: false, variants, elements, runs, counters }
+    }
+}
+
+impl Runs {
+    #[inline]
+    fn put(&mut self, code: usize, group: u32, counters: &[(u64, u64)], expected: usize) {
+        if counters.is_empty() {
+            return;
+        }
+        if self.bytes.capacity() == 0 {
+            self.bytes.reserve((3 * expected + 32).min(4096));
+        }
+        let (band, within_run, before) = ((group >> 16) as usize, group & 0xffff, self.bytes.len());
+        let step = within_run - std::mem::replace(&mut self.last_groups[band], within_run);
+        put_group(&mut self.bytes, code as u8, step.into(), counters);
+        self.lengths[band] += (self.bytes.len() - before) as u32;
+    }
+}
