@@ -64,10 +64,14 @@ impl Client {
             let began = Instant::now();
             let mut response = self.http.execute(request).await?;
             let (status, headers) = (response.status(), std::mem::take(response.headers_mut()));
-            let body = response.bytes().await?;
+            let mut chunks = Vec::new();
+            while let Some(chunk) = response.chunk().await? {
+                chunks.push(chunk);
+            }
             let millis = began.elapsed().as_secs_f64() * 1000.0;
+            let body = chunks.concat();
             ensure!(status.is_success(), "{what} answered {status}: {}", String::from_utf8_lossy(&body));
-            Ok(Answer { millis, headers, body: body.into() })
+            Ok(Answer { millis, headers, body })
         })
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Context, Result};
 
-use crate::client::Client;
+use crate::client::{Answer, Client};
 use crate::data::Loaded;
 use crate::installation::BackEnd;
 use crate::peers::clickhouse::{self, Timed};
@@ -15,6 +15,10 @@ use crate::{Options, answers};
 
 /// From the middle of one month to the middle of another, so that month totals cover only a part.
 pub const NINETY_DAYS: Range<u32> = 15..105;
+
+/// The pages take turns this often. One page's requests are over in milliseconds, so a single turn would measure only
+/// the cores that the threads happened to be on.
+const ROUNDS: usize = 10;
 
 /// One page's click map from one server.
 pub struct Timing {
@@ -86,17 +90,25 @@ pub fn time_maps(options: &Options, loaded: &Loaded, flags: &[&str]) -> Result<V
     let mut server = loaded.installation.serve(flags)?;
     let client = Client::of(&server)?;
     answers::check_totals(&client, loaded.truth.totals)?;
-    let time = |(rank, url): &(usize, String)| {
-        let path = answers::page_path("clicks", url, options.band, &NINETY_DAYS);
-        let first = client.get(&path)?;
-        let millis = (0..options.query_runs()).map(|_| Ok(client.get(&path)?.millis)).collect::<Result<_>>()?;
+    let path = |url: &str| answers::page_path("clicks", url, options.band, &NINETY_DAYS);
+    let probes = &loaded.truth.probes;
+    let firsts = probes.iter().map(|(_, url)| client.get(&path(url))).collect::<Result<Vec<_>>>()?;
+    let mut millis = vec![Vec::new(); probes.len()];
+    for _ in 0..ROUNDS {
+        for ((_, url), millis) in probes.iter().zip(&mut millis) {
+            for _ in 0..options.query_runs() {
+                millis.push(client.get(&path(url))?.millis);
+            }
+        }
+    }
+    let timing = |(((rank, url), first), millis): ((&(usize, String), Answer), Vec<f64>)| {
         let wanted = loaded.truth.page(url, options.band, &NINETY_DAYS);
         answers::check_click_map(&first.json()?, wanted)?;
-        let map = answers::check_click_map(&client.get(&path)?.json()?, wanted)?;
-        let peak_megabytes = Usage::of(&server.process)?.peak_megabytes;
+        let map = answers::check_click_map(&client.get(&path(url))?.json()?, wanted)?;
+        let (peak_megabytes, millis) = (Usage::of(&server.process)?.peak_megabytes, millis.into_iter().collect());
         Ok(Timing { rank: *rank, url: url.clone(), map, first_millis: first.millis, millis, peak_megabytes })
     };
-    let timings = loaded.truth.probes.iter().map(time).collect();
+    let timings = probes.iter().zip(firsts).zip(millis).map(timing).collect();
     server.terminate();
     timings
 }

@@ -18,15 +18,15 @@ pub fn run(options: &Options) -> Result<()> {
     let peer = (!options.no_peer).then(|| {
         let folder = scratch_folder(options)?;
         let (_nginx, url) = nginx::start(folder.path())?;
-        anyhow::Ok(Samples::of(&runs(&url)?, Burst::rate).figure())
+        runs(&url)
     });
     let peer = peer.transpose()?;
 
     for back_end in options.back_ends() {
         let installation = Scratch::new(options, back_end)?;
         let server = installation.serve(&[])?;
-        // A broker's JVM needs several seconds of load to compile its paths.
-        let warm_up = load.send(&server.url, if back_end == BackEnd::Cluster { seconds } else { 1 }, None)?;
+        // A broker's JVM needs a long while under load to compile its paths.
+        let warm_up = load.send(&server.url, if back_end == BackEnd::Cluster { 5 * seconds } else { 1 }, None)?;
         let before = Usage::of(&server.process)?;
         let bursts = runs(&server.url)?;
         let behind = ensure_counted(&server, &[&bursts[..], &[warm_up]].concat(), 0)?;
@@ -35,7 +35,9 @@ pub fn run(options: &Options) -> Result<()> {
         let scores = Scores::start(&format!("Ingest, {}, {CONNECTIONS} connections", back_end.name()));
         let rate = Samples::of(&bursts, Burst::rate).figure();
         scores.note("heatlog, beacons/s", rate);
-        if let Some(peer) = peer {
+        if let Some(peer) = &peer {
+            scores.note("nginx's p99, ms", Samples::of(peer, |burst| burst.p99_millis));
+            let peer = Samples::of(peer, Burst::rate).figure();
             scores.note("nginx, requests/s", peer);
             scores.judge("ratio", rate.over(peer), AtLeast(if back_end == BackEnd::Embedded { 0.5 } else { 0.4 }));
         }

@@ -62,7 +62,7 @@ pub fn view<'s>(random: &mut Rng, site: &'s Site, page: usize, started: Timestam
     Beacon {
         site: SITE.into(),
         url: site.url(page).into(),
-        view: format!("{:016x}", random.u64(..)).into(),
+        view: view_id(random).into(),
         received: Timestamp(started.0 + i64::from(age)),
         started,
         viewport: Size { width, height },
@@ -73,6 +73,12 @@ pub fn view<'s>(random: &mut Rng, site: &'s Site, page: usize, started: Timestam
         clicks,
         ..Beacon::default()
     }
+}
+
+/// As the tracker makes one: 11 random digits of base 36.
+fn view_id(random: &mut Rng) -> String {
+    let digits = std::iter::successors(Some(random.u64(..) >> 7), |rest| Some(rest / 36)).take(11);
+    digits.filter_map(|rest| char::from_digit((rest % 36) as u32, 36)).collect()
 }
 
 /// The same view as a visitor who stays a while sends it: deeper with each beacon, with attention and rests.
