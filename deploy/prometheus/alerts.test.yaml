@@ -178,6 +178,18 @@ tests:
         exp_samples:
           - { labels: '{alertname="HeatlogDiskFilling"}', value: 1 }
 
+  - name: an embedded disk is nearly full, with no node_exporter
+    interval: 30s
+    input_series:
+      - { series: 'up{job="heatlog"}', values: 1x240 }
+      - { series: 'heatlog_disk_free_bytes{job="heatlog"}', values: 5000x240 }
+      - { series: 'heatlog_disk_size_bytes{job="heatlog"}', values: 100000x240 }
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 40m
+        exp_samples:
+          - { labels: '{alertname="HeatlogDiskFilling"}', value: 1 }
+
   - name: the archive is out of reach
     interval: 1m
     input_series:

@@ -103,7 +103,7 @@ groups:
         annotations:
           summary: One site sends {{ $value | humanize }}B a second.
 
-      # This reads node_exporter, which must run wherever the journal and the store keep their files.
+      # Embedded, heatlog reports its own disk. For those of Kafka and MongoDB, this reads node_exporter.
       - alert: HeatlogDiskFilling
         expr: >
           (
@@ -111,7 +111,9 @@ groups:
             or predict_linear(node_filesystem_avail_bytes{fstype=~"ext4|xfs|btrfs|zfs"}[1h], 24 * 3600) < 0
           )
           and node_filesystem_readonly == 0
+          or heatlog_disk_free_bytes / heatlog_disk_size_bytes < 0.1
+          or predict_linear(heatlog_disk_free_bytes[1h], 24 * 3600) < 0
         for: 30m
         labels: { severity: warning }
         annotations:
-          summary: "{{ $labels.mountpoint }} on {{ $labels.instance }} is nearly full, or will be within a day."
+          summary: "The disk {{ $labels.mountpoint }} on {{ $labels.instance }} is nearly full, or will be within a day."

@@ -40,7 +40,8 @@ export class ApiError extends Error {
 
 export const isRefusal = (error: unknown): error is ApiError => error instanceof ApiError && error.status === 401;
 
-const TIMEOUT_MS = 60_000;
+/** The server gives a query 20 seconds to wait and 120 to run. */
+const TIMEOUT_MS = 150_000;
 
 export class Api {
   constructor(
@@ -80,7 +81,7 @@ export class Api {
       method: method.toUpperCase(),
       headers,
       body: body instanceof Blob ? body : JSON.stringify(body),
-      signal: AbortSignal.timeout(body instanceof Blob ? 10 * TIMEOUT_MS : TIMEOUT_MS),
+      signal: AbortSignal.timeout(body instanceof Blob ? 4 * TIMEOUT_MS : TIMEOUT_MS),
     }).catch(() => {
       throw new ApiError(0, "unreachable", "the heatlog server did not answer");
     });

@@ -12,7 +12,7 @@ const dayFormat = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeZone:
 export const isDay = (text: string | undefined): text is string =>
   text !== undefined && /^\d{4}-\d\d-\d\d$/.test(text) && !Number.isNaN(Date.parse(text));
 
-export const addDays = (day: string, days: number): string =>
+const addDays = (day: string, days: number): string =>
   new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
 
 export const daysBetween = (first: string, second: string): number =>

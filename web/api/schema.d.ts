@@ -970,7 +970,7 @@ export interface components {
             last_beacon_at: null | components["schemas"]["Time"];
             /** @description As in an answer's `meta`. */
             partial: boolean;
-            /** @description The partitions that answers may lack the latest beacons of. */
+            /** @description The partitions that are halted or have no processor. */
             problems: components["schemas"]["PartitionProblem"][];
             rebuild: null | components["schemas"]["Rebuild"];
             /** @description Why beacons were refused or ignored in the last week, the most frequent reason first. */

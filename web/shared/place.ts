@@ -4,7 +4,7 @@ import { type FindElements, indexElements } from "./find.ts";
 import { layoutParent, pageSize, scrollContainer, scrollOffset, staysPut } from "./page.ts";
 
 /** Cells along each side of an element's grid. */
-export const ELEMENT_GRID = 32;
+const ELEMENT_GRID = 32;
 
 /** `[column, row, count]` in an element's grid, or `[x, y, count]` in pixels at the band's reference width. */
 export type Cell = readonly [number, number, number];
@@ -75,7 +75,7 @@ export function isShown(element: Element, scroller: Element): boolean {
 }
 
 /** Where a key's clicks belong: on the first of its elements that is shown. */
-export function locate(find: FindElements, key: string, scroller: Element): Location {
+function locate(find: FindElements, key: string, scroller: Element): Location {
   const elements = find(key);
   const shown = elements.find((element) => isShown(element, scroller));
   if (shown) return { status: "placed", element: shown };
@@ -86,7 +86,7 @@ export function locate(find: FindElements, key: string, scroller: Element): Loca
  * Measures an element once, and gives the viewport position of any cell of its grid. Where a link wraps, a cell that
  * falls beside its lines moves onto the nearest one.
  */
-export function cellPositions(element: Element): (column: number, row: number) => [x: number, y: number] {
+function cellPositions(element: Element): (column: number, row: number) => [x: number, y: number] {
   const box = element.getBoundingClientRect();
   const lines = [...element.getClientRects()].filter((line) => line.width > 2 && line.height > 2);
   return (column, row) => {

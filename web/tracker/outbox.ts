@@ -27,7 +27,13 @@ export const deliver = (beacon: Beacon, viewBegan: number, mayRetry: () => unkno
       credentials: "omit",
       referrerPolicy: "origin",
     }).then(
-      ({ status, headers }) => (status > 499 || status === 429) && retryLater(headers.get("retry-after")),
+      (response) => {
+        // A request counts against the page's 64 KiB for keepalive until its answer has been read.
+        response.text().catch(() => {});
+        if (response.status > 499 || response.status === 429 || response.status === 408) {
+          retryLater(response.headers.get("retry-after"));
+        }
+      },
       () => retryLater(),
     );
   attempt();

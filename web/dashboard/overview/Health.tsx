@@ -59,7 +59,7 @@ export function Health({ status }: { status: Live }): JSX.Element {
   return (
     <>
       {status.error && <Notice tone="warm">Live updates have paused. {status.error.message}</Notice>}
-      {lag && <Notice tone="warm">{lag} The latest visits may be missing here. Nothing is lost.</Notice>}
+      {lag && <Notice tone="warm">{lag} The latest visits may be missing here.</Notice>}
       {status.now?.stale && !status.now.rebuild && (
         <Notice tone="warm">
           The rules have changed, and these figures follow the old ones. Run <code>heatlog replay</code>.

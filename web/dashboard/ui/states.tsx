@@ -44,7 +44,7 @@ export function Loading(): JSX.Element {
   );
 }
 
-export function Failure({ error, retry }: { error: Error; retry(): void }): JSX.Element {
+function Failure({ error, retry }: { error: Error; retry(): void }): JSX.Element {
   return (
     <Notice tone="bad">
       <div class="row">

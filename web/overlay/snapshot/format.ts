@@ -27,6 +27,8 @@ export interface Capture {
   missing: number;
 }
 
+const FORMAT = 1;
+
 export const HTML_NAMESPACE = "http://www.w3.org/1999/xhtml";
 
 /** Calls `replace` on the address of each file that CSS text names in a `url()`, and puts its result there. */
@@ -43,10 +45,13 @@ export const absolute = (address: string, base: string): string =>
 export const withAbsoluteUrls = (css: string, base: string): string => mapCssUrls(css, (url) => absolute(url, base));
 
 export function pack(snapshot: Snapshot): Promise<Blob> {
-  const json = new Blob([JSON.stringify(snapshot)]).stream();
+  const json = new Blob([JSON.stringify({ format: FORMAT, ...snapshot })]).stream();
   return new Response(json.pipeThrough(new CompressionStream("gzip"))).blob();
 }
 
-export function unpack(bytes: Blob): Promise<Snapshot> {
-  return new Response(bytes.stream().pipeThrough(new DecompressionStream("gzip"))).json();
+export async function unpack(bytes: Blob): Promise<Snapshot> {
+  const json = new Response(bytes.stream().pipeThrough(new DecompressionStream("gzip")));
+  const { format, ...snapshot }: Snapshot & { format: number } = await json.json();
+  if (format > FORMAT) throw new Error(`This snapshot has format ${format}: use a newer heatlog.`);
+  return snapshot;
 }
