@@ -69,10 +69,10 @@ impl Shared {
 
 impl Pressure {
     /// Flushing starts at three quarters of the budget, so that folding can go on meanwhile. The larger deltas go
-    /// first: they free the most for each document written.
+    /// first: they free the most for each document written. Frozen ones do not count, since they are on their way out.
     pub fn must_flush(&self, own: Held) -> bool {
         let is_large = own.live * self.tenures >= self.held.live.max(self.budget / 4);
-        is_large && self.held.live + self.held.frozen >= self.budget / 4 * 3
+        is_large && self.held.live >= self.budget / 4 * 3
     }
 
     pub fn must_pause(&self) -> bool {

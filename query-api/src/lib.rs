@@ -70,7 +70,7 @@ impl Api {
 
     /// Every route under `/api/`. Sign-in tells clients apart by `ConnectInfo<SocketAddr>` in a request's extensions.
     pub fn router(self: &Arc<Self>) -> axum::Router {
-        http::router().with_state(self.clone())
+        http::router(self.clone())
     }
 
     /// What to append to the dashboard's address for the person who started the server: a link that signs in to the

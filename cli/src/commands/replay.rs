@@ -10,11 +10,10 @@ use heatlog_replay::{Against, Audit, Difference, PAGE_MONTHS_PER_PASS, Workers};
 use heatlog_store::{Generation, GenerationId, Seal};
 
 use crate::Common;
-use crate::installation::{Company, Installation};
+use crate::installation::Installation;
 
-/// The budgets for deltas, in MB, that keep the whole process within 1 GB when embedded and 512 MB on Kafka.
-const EMBEDDED_MEMORY: u32 = 680;
-const CLUSTER_MEMORY: u32 = 280;
+/// The budget for deltas, in MB, that keeps the whole process within 1 GB.
+const MEMORY: u32 = 560;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
@@ -24,27 +23,26 @@ pub struct Arguments {
     /// Change nothing, and list the pages that a replay would change
     #[arg(long, env = "HEATLOG_DRY_RUN", value_parser = clap::builder::BoolishValueParser::new())]
     dry_run: bool,
-    /// The memory for deltas, in MB. With more, each index is written fewer times [default: 680 embedded, 280 on Kafka]
-    #[arg(long, env = "HEATLOG_REPLAY_MEMORY", value_name = "MB", value_parser = clap::value_parser!(u32).range(1..))]
-    memory: Option<u32>,
+    /// The memory for deltas, in MB. With more, each index is written fewer times
+    #[arg(long, env = "HEATLOG_REPLAY_MEMORY", value_name = "MB", default_value_t = MEMORY, value_parser = clap::value_parser!(u32).range(1..))]
+    memory: u32,
 }
 
 /// This process's workers, set up for a long backlog.
 pub struct Lender<'a> {
     installation: &'a Installation,
-    memory: Option<u32>,
+    memory: u32,
 }
 
 impl<'a> Lender<'a> {
     pub fn new(installation: &'a Installation) -> Lender<'a> {
-        Lender { installation, memory: None }
+        Lender { installation, memory: MEMORY }
     }
 }
 
 impl Workers for Lender<'_> {
     async fn lend<T>(&self, generation: GenerationId, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let usual = if self.installation.company == Company::Cluster { CLUSTER_MEMORY } else { EMBEDDED_MEMORY };
-        let memory = (self.memory.unwrap_or(usual) as usize) << 20;
+        let memory = (self.memory as usize) << 20;
         let options = ProcessorOptions { only: Some(generation), memory, backlog_memory: memory, ..Default::default() };
         self.installation.lending_workers(options, work).await
     }
@@ -55,10 +53,7 @@ pub async fn run(arguments: Arguments, common: &Common) -> Result<()> {
         return dry_run(common).await;
     }
     let installation = Installation::open(common).await?;
-    let served = match arguments.memory {
-        None => rebuild(&installation).await?,
-        memory => rebuild_with(&Lender { installation: &installation, memory }).await?,
-    };
+    let served = rebuild_with(&Lender { installation: &installation, memory: arguments.memory }).await?;
     println!("Generation {} is served.", served.id);
     print_seals(&served.origin.unwrap_or_default().seals, "were carried over with the rules that they had");
     Ok(())

@@ -1,9 +1,6 @@
 //! Tells who sent a request and what they may reach. A handler states its need by the extractor that it takes.
-//!
-//! Each request checks the stored versions of the catalog and the credentials, so a change acts at once everywhere.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::extract::FromRequestParts;
 use axum::http::header::{AUTHORIZATION, COOKIE};
@@ -14,7 +11,7 @@ use heatlog_store::{Catalog, Site};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-use super::{Access, Fingerprint, Grant, Role, Share};
+use super::{Access, Fingerprint, Grant, Role, Share, freshness};
 use crate::Api;
 use crate::error::{ApiError, Result};
 use crate::http::path_value;
@@ -22,7 +19,6 @@ use crate::lookup::frozen;
 
 pub(crate) const SESSION_COOKIE: &str = "heatlog_session";
 const CSRF_HEADER: &str = "heatlog-csrf";
-const LONGEST_CHECK: Duration = Duration::from_secs(10);
 
 /// What a caller is to one site. Each rank may do all that the lower ones may.
 pub(crate) const SHARE: u8 = 0;
@@ -63,13 +59,9 @@ pub(crate) struct SiteCaller {
 pub(crate) struct AtLeast<const RANK: u8>(pub SiteCaller);
 
 impl Caller {
-    async fn identify(api: &Arc<Api>, headers: &HeaderMap) -> Result<Caller> {
-        let (secret, is_cookie) = presented(headers).ok_or(ApiError::Unauthenticated)?;
-        let latest = async {
-            let versions = api.store.record_versions(&[Catalog::KEY, Access::KEY]).await?;
-            Ok::<_, ApiError>((api.catalog.at_least(versions[0]).await?, api.access.at_least(versions[1]).await?))
-        };
-        let (catalog, access) = tokio::time::timeout(LONGEST_CHECK, latest).await.map_err(|_| ApiError::TimedOut)??;
+    async fn identify(api: &Arc<Api>, request: &Parts) -> Result<Caller> {
+        let (secret, is_cookie) = presented(&request.headers).ok_or(ApiError::Unauthenticated)?;
+        let (catalog, access) = freshness::latest(api, request).await?;
         let fingerprint = Fingerprint::of(secret);
         let power = power_of(&access, &fingerprint, is_cookie).ok_or(ApiError::Unauthenticated)?;
         let csrf = is_cookie.then(|| Caller::csrf_of(secret));
@@ -156,7 +148,7 @@ impl FromRequestParts<Arc<Api>> for Caller {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, api: &Arc<Api>) -> Result<Self> {
-        let caller = Caller::identify(api, &parts.headers).await?;
+        let caller = Caller::identify(api, parts).await?;
         if let Some(csrf) = caller.csrf.as_ref().filter(|_| !matches!(parts.method, Method::GET | Method::HEAD)) {
             let sent = parts.headers.get(CSRF_HEADER).ok_or(ApiError::Csrf)?;
             if !bool::from(sent.as_bytes().ct_eq(csrf.as_bytes())) {

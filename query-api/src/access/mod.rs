@@ -4,6 +4,7 @@
 mod caller;
 mod commands;
 mod credential;
+mod freshness;
 mod password;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,6 +19,7 @@ pub(crate) use caller::{
 pub(crate) use commands::issue_token;
 pub use commands::{NewToken, TokenInfo, account_names, create_token, list_tokens, reset_password, revoke_token};
 pub(crate) use credential::{Credential, Fingerprint, Grant, Issued, Role, SESSION_LIFE, Share};
+pub(crate) use freshness::check_meanwhile;
 pub(crate) use password::{Attempts, hash_password, verify_password};
 
 use crate::error::{ApiError, Result};

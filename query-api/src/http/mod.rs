@@ -24,7 +24,7 @@ pub(crate) use table::{Format, FormatParams, Table};
 pub(crate) use wire::{BandName, Binary, Date, MapKind, PointKind, SourceName, Time, checked_label, json};
 
 use crate::Api;
-use crate::access::SESSION_COOKIE;
+use crate::access::{SESSION_COOKIE, check_meanwhile};
 use crate::answers::{attention, clicks, compare, elements, pages, picture, scroll, status, struggles, summary};
 use crate::error::{ApiError, Problem};
 use crate::manage::{accounts, overlay, rules, session, shares, sites, snapshots, tokens};
@@ -71,11 +71,13 @@ fn routes() -> OpenApiRouter<Arc<Api>> {
         .routes(routes!(get_openapi))
 }
 
-pub(crate) fn router() -> Router<Arc<Api>> {
+pub(crate) fn router(api: Arc<Api>) -> Router {
     Router::from(routes())
         .method_not_allowed_fallback(async || ApiError::WrongMethod)
         .route("/api/{*rest}", any(async || ApiError::NotFound("such route".to_owned())))
+        .route_layer(middleware::from_fn_with_state(api.clone(), check_meanwhile))
         .route_layer(middleware::from_fn(headers::finish))
+        .with_state(api)
 }
 
 /// The OpenAPI description of every route.

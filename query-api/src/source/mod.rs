@@ -6,9 +6,10 @@
 mod cache;
 mod month;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+use futures_util::future::OptionFuture;
 use heatlog_model::index::{Index, Layers, Sections};
 use heatlog_model::{
     Band, Day, DaySet, Month, PageKey, PageMonth, Partition, Pattern, Selection, SiteKey, Span, Timestamp,
@@ -136,7 +137,7 @@ impl Source {
 }
 
 fn by_page_month(reports: Vec<Report>) -> HashMap<PageMonth, Pending> {
-    let mut pending: HashMap<PageMonth, Pending> = HashMap::new();
+    let mut pending: HashMap<PageMonth, Pending> = HashMap::default();
     for unflushed in reports.into_iter().flat_map(|report| report.deltas) {
         for (key, index) in unflushed.indexes {
             pending.entry(key).or_default().push((unflushed.span, index));
@@ -175,8 +176,9 @@ impl Reading<'_> {
             let prefix = selection.pages.prefix().to_owned();
             let mut scan =
                 Scan { generation: self.query.generation, site: selection.site.clone(), month, prefix, after: None };
-            loop {
-                let heads = self.source.store.month_heads(&scan, HEADS_PER_READ).await?;
+            let store = &self.source.store;
+            let mut next_heads = Some(store.month_heads(&scan, HEADS_PER_READ).await?);
+            while let Some(heads) = next_heads {
                 let is_last = heads.len() < HEADS_PER_READ;
                 scan.after = heads.last().map(|(page, _)| page.clone());
                 let taken = heads.into_iter().filter(|(page, _)| selection.takes_page(page));
@@ -188,14 +190,19 @@ impl Reading<'_> {
                 if read > MAX_WILDCARD_DOCUMENTS && self.query.layers != Layers::TOTALS {
                     return Err(SourceError::TooManyPages);
                 }
-                let mut months = months.into_iter().peekable();
-                while months.peek().is_some() {
-                    self.months(months.by_ref().take(DOCUMENTS_PER_READ).collect()).await?;
-                }
-                if is_last {
-                    break;
-                }
+                // The store finds the next heads while these are added.
+                let read_on = OptionFuture::from((!is_last).then(|| store.month_heads(&scan, HEADS_PER_READ)));
+                let (heads, added) = tokio::join!(biased; read_on, self.months_in_batches(months));
+                next_heads = added.and(heads.transpose())?;
             }
+        }
+        Ok(())
+    }
+
+    async fn months_in_batches(&mut self, months: Vec<(DocumentKey, Head)>) -> Result<(), StoreError> {
+        let mut months = months.into_iter().peekable();
+        while months.peek().is_some() {
+            self.months(months.by_ref().take(DOCUMENTS_PER_READ).collect()).await?;
         }
         Ok(())
     }
