@@ -23,7 +23,7 @@ use tokio_util::sync::CancellationToken;
 use tower::ServiceExt;
 
 pub const MAX_CONNECTIONS: usize = 8192;
-/// Past this many connections, no one address gets more than [`FAIR_SHARE`]. Below it, a proxy may hold them all.
+/// Past this many connections, no one subscriber gets more than [`FAIR_SHARE`]. Below it, a proxy may hold them all.
 const CROWDED: usize = MAX_CONNECTIONS / 4 * 3;
 const FAIR_SHARE: usize = 64;
 /// The time for a request's head to arrive, which is also how long an idle connection stays open.

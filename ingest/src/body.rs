@@ -16,7 +16,7 @@ const MAX_BODY_BYTES: usize = 64 << 10;
 const TOO_LARGE: Refusal = Refusal::Bad(BadBeacon::TooLarge { what: "the body", limit: MAX_BODY_BYTES, unit: "bytes" });
 
 /// Only a body that comes in pieces is copied and draws on its sender's share of `unfinished`, so slow senders
-/// cannot crowd out others.
+/// crowd out nobody but those who come through the same proxy.
 pub(crate) async fn read(
     body: impl HttpBody<Data = Bytes>,
     deadline: Duration,

@@ -80,7 +80,8 @@ pub trait Journal: Send + Sync {
 
 /// Reads durable records in order, each partition on its own. Its calls block, so it lives on a thread of its own.
 pub trait Reader: Send {
-    /// Waits up to `wait` for something to happen. A member must keep calling this, even with all partitions paused.
+    /// Waits up to `wait` for something to happen. A group's reader must keep calling this, even with all partitions
+    /// paused.
     fn poll(&mut self, wait: Duration) -> Result<Event>;
 
     /// Reads a partition from this offset on. An assigned partition delivers nothing until this is called, and

@@ -16,7 +16,7 @@ use crate::notes::Totals;
 use crate::{Month, PageKey, Pattern, SiteKey};
 
 const MOST_FACTS_QUEUED: usize = 8192;
-/// This keeps queued totals within 32 bits.
+/// This keeps queued totals within 32 bits, up to a million clicks a beacon.
 const MOST_BEACONS_QUEUED: usize = 4096;
 const MOST_FACTS_UNPACKED: usize = 1 << 20;
 /// A query packs a page's facts first if there are more, so that asking again is cheap.

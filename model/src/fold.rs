@@ -148,7 +148,7 @@ impl Fold {
         &mut self.deltas
     }
 
-    /// The latest month that a beacon has been counted in.
+    /// The latest month that the deltas have.
     pub fn latest_month(&self) -> Option<Month> {
         self.latest_month
     }
@@ -159,7 +159,7 @@ impl Fold {
     }
 
     pub fn take_deltas(&mut self) -> Deltas {
-        self.routes = HashMap::default();
+        (self.routes, self.latest_month) = Default::default();
         std::mem::take(self.deltas())
     }
 

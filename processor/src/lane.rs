@@ -1,5 +1,5 @@
 //! A thread that reads its share of a generation's partitions and folds them. It never waits for a flush:
-//! when memory is short it pauses partitions and goes on polling, so it stays in its consumer group.
+//! when memory is short it pauses partitions and goes on polling, so the process stays in its consumer group.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::shared::Shared;
 use crate::tenure::Tenure;
-use crate::{ProcessorError, keeper, meters, now};
+use crate::{FlushError, ProcessorError, keeper, meters, now};
 
 const POLL_WAIT: Duration = Duration::from_millis(50);
 const CHORE_INTERVAL: Duration = Duration::from_millis(10);
@@ -96,12 +96,34 @@ impl Lane {
                     self.slots.insert(partition, Slot::Unclaimed { not_before: Instant::now() });
                 }
             }
-            // The next owner folds again from the checkpoint, which is quicker than waiting for a flush.
-            Event::Revoked(partitions) => partitions.into_iter().for_each(|partition| self.release(partition)),
+            Event::Revoked(partitions) => self.give_up(partitions),
             Event::Batch(batch) if !self.finish.is_cancelled() => self.fold(&*batch)?,
             Event::Batch(_) | Event::Idle => {}
         }
         Ok(())
+    }
+
+    /// The next owner folds again from the checkpoint, which is quicker than waiting for a flush. But Kafka also takes
+    /// the partitions of a deleted topic away, and then the deltas are the only copy of their beacons.
+    fn give_up(&mut self, partitions: Vec<Partition>) {
+        let Shared { store, journal, options, tenures, .. } = &*self.shared;
+        let extent = self.runtime.block_on(journal.extent()).ok();
+        for slot in partitions.iter().filter_map(|partition| self.slots.remove(partition)) {
+            let Slot::Owned(Owned { tenure, keeper, .. }) = slot else { continue };
+            keeper.abort();
+            if !extent.as_ref().is_some_and(|extent| tenure.reads(extent)) {
+                let flush_all = async {
+                    drop(keeper.await);
+                    let flush = || tenure.flush(&**store, |letters| journal.bury(letters), options.split_bytes, now());
+                    while flush().await?.is_some() {}
+                    Ok::<_, FlushError>(())
+                };
+                if let Err(error) = self.runtime.block_on(flush_all) {
+                    tracing::warn!(%error, partition = %tenure.partition, "cannot flush a partition that was taken away");
+                }
+            }
+            tenures.remove(&tenure);
+        }
     }
 
     fn fold(&mut self, batch: &dyn Batch) -> Result<(), JournalError> {

@@ -55,8 +55,8 @@ impl Default for ProcessorOptions {
             only: None,
             threads: std::thread::available_parallelism().map_or(1, usize::from),
             flush_interval: Duration::from_secs(120),
-            memory: 56 << 20,
-            backlog_memory: 280 << 20,
+            memory: 44 << 20,
+            backlog_memory: 264 << 20,
             split_bytes: 512 << 10,
         }
     }

@@ -16,8 +16,8 @@ use crate::tenure::Frozen;
 const FIRST_BATCH: usize = 32;
 const LONGEST_BATCH: usize = 512;
 const BYTES_PER_BATCH: usize = 2 << 20;
-/// One batch is merged while others are with the store.
-const WRITES_AT_ONCE: usize = 3;
+/// One batch is merged while another is with the store.
+const WRITES_AT_ONCE: usize = 2;
 
 pub(crate) struct Merge<'a> {
     store: &'a dyn Store,

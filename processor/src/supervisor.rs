@@ -109,8 +109,8 @@ impl Processor {
     ) -> Result<Crew, ProcessorError> {
         let _entered = runtime.0.as_ref().map(|runtime| runtime.enter());
         let mut crew = Crew { lanes: Vec::new(), abandon: CancellationToken::new(), last_live: Instant::now() };
-        let members = self.0.options.threads.min(partitions as usize);
-        for reader in self.0.journal.join(&format!("fold-{generation}"), members)? {
+        let lanes = self.0.options.threads.min(partitions as usize);
+        for reader in self.0.journal.join(&format!("fold-{generation}"), lanes)? {
             let (lane, abandon) = (Lane::new(self.0.clone(), generation, reader, finish.clone()), crew.abandon.clone());
             let spawned = thread::Builder::new().name(format!("fold-{generation}")).spawn(move || lane.run(&abandon));
             crew.lanes.push(spawned.map_err(ProcessorError::Threads)?);

@@ -186,6 +186,11 @@ impl Tenure {
         }
     }
 
+    /// Whether this is the journal that the tenure reads.
+    pub(crate) fn reads(&self, extent: &Extent) -> bool {
+        self.state.lock().checkpoint.value.journal == extent.identity
+    }
+
     /// Moves on towards `offset`, but no further than what is flushed. Says whether it moved.
     pub(crate) fn skip_recall_to(&self, offset: Offset) -> bool {
         let mut state = self.state.lock();
@@ -239,8 +244,11 @@ impl Tenure {
         let Some(state) = self.state.try_lock() else { return *self.last_held.lock() };
         let letters: usize = state.letters.iter().map(|letter| size_of::<DeadLetter>() + letter.record.len()).sum();
         let frozen = state.frozen.as_ref().map_or(0, |frozen| frozen.deltas.size());
-        let is_in_backlog = state.is_catching_up() && state.halt.is_none();
-        let held = Held { live: state.fold.size() + letters, frozen, is_in_backlog };
+        let held = match state.halt {
+            // It grows no more, and may never be able to flush, so it must not hold the others up.
+            Some(_) => Held::default(),
+            None => Held { live: state.fold.size() + letters, frozen, is_in_backlog: state.is_catching_up() },
+        };
         *self.last_held.lock() = held;
         held
     }

@@ -52,7 +52,7 @@ pub struct Arguments {
     /// The longest time that deltas wait in memory, such as 90s or 5m. They are queried and recovered meanwhile
     #[arg(long, env = "HEATLOG_FLUSH_INTERVAL", value_name = "TIME", default_value = "2m", value_parser = duration)]
     flush_interval: Duration,
-    /// The memory for unflushed deltas, in MB. Five times as much is used while a backlog is folded
+    /// The memory for unflushed deltas, in MB. Six times as much is used while a backlog is folded
     #[arg(long, env = "HEATLOG_MEMORY", value_name = "MB", default_value_t = (ProcessorOptions::default().memory >> 20) as u32, value_parser = clap::value_parser!(u32).range(1..))]
     memory: u32,
     /// The memory for cached indexes, in MB
@@ -125,7 +125,7 @@ pub async fn run(arguments: Arguments, common: &Common) -> Result<()> {
         let options = ProcessorOptions {
             flush_interval: arguments.flush_interval,
             memory,
-            backlog_memory: 5 * memory,
+            backlog_memory: 6 * memory,
             ..Default::default()
         };
         installation.run_workers(options, finish.clone()).await

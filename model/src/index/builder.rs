@@ -75,7 +75,8 @@ impl Builder {
 
     pub fn finish(self, variants: PackedNames, elements: PackedNames) -> Index {
         let mut counters = Vec::with_capacity(self.runs.iter().map(|runs| runs.bytes.len()).sum());
-        let mut runs = Vec::with_capacity(24);
+        let mut runs =
+            Vec::with_capacity(self.runs.iter().flat_map(|it| it.lengths).filter(|&bytes| bytes > 0).count());
         for (code, layer) in (0..).zip(&self.runs).filter(|(_, layer)| !layer.bytes.is_empty()) {
             counters.extend_from_slice(&layer.bytes);
             let filled = (0..).zip(layer.lengths).filter(|&(_, length)| length > 0);

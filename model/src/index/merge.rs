@@ -11,7 +11,7 @@ impl Index {
         if let Some(url) = &other.sample_url {
             self.offer_sample_url(url);
         }
-        if other.is_empty() {
+        if other.is_empty() && other.variants.size() == 0 {
             return;
         }
         let (variants, [our_variants, their_variants]) = join_names(&self.variants, &other.variants);

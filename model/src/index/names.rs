@@ -14,7 +14,7 @@ pub(crate) struct PackedNames(Vec<u8>);
 impl PackedNames {
     pub fn pack<'a>(sorted: impl IntoIterator<Item = &'a str>) -> PackedNames {
         let sorted = sorted.into_iter();
-        let mut bytes = Vec::with_capacity(32 * sorted.size_hint().0);
+        let mut bytes = Vec::with_capacity(32 * sorted.size_hint().0.saturating_sub(1));
         let mut previous: &[u8] = &[];
         for name in sorted.into_iter().map(str::as_bytes) {
             let shared = previous.iter().zip(name).take_while(|(a, b)| a == b).count();
@@ -91,7 +91,7 @@ impl Renumbering {
     #[inline(always)]
     pub fn meet(&mut self, id: u32) -> u32 {
         match self.recent[id as usize % RECENT] {
-            (recent, number) if recent == id.wrapping_add(1) => number,
+            (recent, number) if recent.checked_sub(1) == Some(id) => number,
             _ => self.look_up(id),
         }
     }

@@ -14,7 +14,7 @@ use subtle::ConstantTimeEq;
 use super::{Access, Fingerprint, Grant, Role, Share, freshness};
 use crate::Api;
 use crate::error::{ApiError, Result};
-use crate::http::path_value;
+use crate::http::{Audience, path_value};
 use crate::lookup::frozen;
 
 pub(crate) const SESSION_COOKIE: &str = "heatlog_session";
@@ -64,6 +64,9 @@ impl Caller {
         let (catalog, access) = freshness::latest(api, request).await?;
         let fingerprint = Fingerprint::of(secret);
         let power = power_of(&access, &fingerprint, is_cookie).ok_or(ApiError::Unauthenticated)?;
+        if let (Power::Share(_), Some(audience)) = (&power, request.extensions.get::<Audience>()) {
+            audience.note_share();
+        }
         let csrf = is_cookie.then(|| Caller::csrf_of(secret));
         Ok(Caller { api: api.clone(), catalog, access, fingerprint, power, csrf })
     }

@@ -32,7 +32,7 @@ pub(super) async fn finish(route: MatchedPath, request: Request, next: Next) -> 
     let mut response = if is_open_to_origins && request.method() == Method::OPTIONS {
         (StatusCode::NO_CONTENT, PREFLIGHT).into_response()
     } else {
-        within_memory(next.run(request).await).await
+        within_memory(request, next).await
     };
     set(response.headers_mut(), &SECURITY);
     if is_open_to_origins {

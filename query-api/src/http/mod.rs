@@ -21,6 +21,7 @@ use utoipa_axum::routes;
 
 pub(crate) use extract::{Id, JsonBody, Params, path_value, read_body};
 pub(crate) use table::{Format, FormatParams, Table};
+pub(crate) use unsent::Audience;
 pub(crate) use wire::{BandName, Binary, Date, MapKind, PointKind, SourceName, Time, checked_label, json};
 
 use crate::Api;

@@ -1,14 +1,31 @@
 //! Bounds the memory of large answers that their clients have not read yet.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use axum::body::{Body, Bytes, HttpBody};
+use axum::extract::Request;
+use axum::http::Method;
+use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::error::ApiError;
 
 const LARGE_KIB: u64 = 64;
-/// In KiB.
-static ROOM: Semaphore = Semaphore::const_new(256 << 10);
+/// In KiB. A share link may be public, so all of them together have a room of their own.
+static ROOM: Semaphore = Semaphore::const_new(192 << 10);
+static ROOM_FOR_SHARES: Semaphore = Semaphore::const_new(64 << 10);
+
+/// In a request's extensions, for whoever identifies its caller.
+#[derive(Clone, Default)]
+pub(crate) struct Audience(Arc<AtomicBool>);
+
+impl Audience {
+    pub fn note_share(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
 
 struct Unsent {
     bytes: Bytes,
@@ -21,11 +38,17 @@ impl AsRef<[u8]> for Unsent {
     }
 }
 
-/// The same answer, holding its room until its last byte is sent, or a refusal if there is no room.
-pub(super) async fn within_memory(response: Response) -> Response {
-    within(&ROOM, response).await
+/// A change is always confirmed, since it has happened.
+pub(super) async fn within_memory(mut request: Request, next: Next) -> Response {
+    if request.method() != Method::GET {
+        return next.run(request).await;
+    }
+    let audience = request.extensions_mut().get_or_insert_default::<Audience>().clone();
+    let response = next.run(request).await;
+    within(if audience.0.load(Ordering::Relaxed) { &ROOM_FOR_SHARES } else { &ROOM }, response).await
 }
 
+/// The same answer, holding its room until its last byte is sent, or a refusal if there is no room.
 async fn within(room: &'static Semaphore, response: Response) -> Response {
     let kib = response.body().size_hint().lower() >> 10;
     if kib < LARGE_KIB {

@@ -1,7 +1,7 @@
 //! Decoded documents, bounded by their size. It holds only copies, so an eviction loses nothing.
 //!
-//! Entries are filed under the version of their *month* document, which the store names for each query. Every
-//! finished flush of a page raises that version, so it vouches for the page's day documents too.
+//! An entry holds for one version of its *month* document, which the store names for each query. Every finished flush
+//! of a page raises that version, so it vouches for the page's day documents too. A later copy takes an entry's place.
 
 use std::sync::Arc;
 
@@ -30,24 +30,25 @@ impl Stored {
     }
 }
 
-pub(super) struct Cache(moka::sync::Cache<(DocumentKey, Version, Sections), Arc<Stored>>);
+pub(super) struct Cache(moka::sync::Cache<(DocumentKey, Sections), (Version, Arc<Stored>)>);
 
 impl Cache {
     pub fn new(bytes: u64) -> Cache {
-        let weigh = |(key, ..): &(DocumentKey, Version, Sections), stored: &Arc<Stored>| {
+        let weigh = |(key, _): &(DocumentKey, Sections), (_, stored): &(Version, Arc<Stored>)| {
             (key.page_month.page.as_str().len() + stored.head.totals.len() + stored.grids.size() + ENTRY_OVERHEAD_BYTES)
                 as u32
         };
-        // Least recently used, because an outdated version is never asked for again, however popular it was.
+        // Least recently used, because a dashboard moves on from page to page, however popular the last one was.
         let policy = moka::policy::EvictionPolicy::lru();
         Cache(moka::sync::Cache::builder().max_capacity(bytes).weigher(weigh).eviction_policy(policy).build())
     }
 
     pub fn get(&self, key: &DocumentKey, month_version: Version, sections: Sections) -> Option<Arc<Stored>> {
-        [sections, Sections::ALL].into_iter().find_map(|sections| self.0.get(&(key.clone(), month_version, sections)))
+        let current = |sections| self.0.get(&(key.clone(), sections)).filter(|(version, _)| *version == month_version);
+        current(sections).or_else(|| current(Sections::ALL)).map(|(_, stored)| stored)
     }
 
     pub fn put(&self, key: DocumentKey, month_version: Version, sections: Sections, stored: Arc<Stored>) {
-        self.0.insert((key, month_version, if stored.is_whole { Sections::ALL } else { sections }), stored);
+        self.0.insert((key, if stored.is_whole { Sections::ALL } else { sections }), (month_version, stored));
     }
 }

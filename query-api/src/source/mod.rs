@@ -140,7 +140,7 @@ fn by_page_month(reports: Vec<Report>) -> HashMap<PageMonth, Pending> {
     let mut pending: HashMap<PageMonth, Pending> = HashMap::default();
     for unflushed in reports.into_iter().flat_map(|report| report.deltas) {
         for (key, index) in unflushed.indexes {
-            pending.entry(key).or_default().push((unflushed.span, index));
+            pending.entry(key).or_insert_with(|| Vec::with_capacity(1)).push((unflushed.span, index));
         }
     }
     pending

@@ -18,6 +18,8 @@ fn a_recreated_topic_stops_loudly_and_resume_keeps_the_history() {
     let topic = topic_of(&installation);
     topic.delete().unwrap();
     wait_for("the log to say so", || server.output().contains("is gone").then_some(()));
+    // Nothing has been flushed so far.
+    wait_for("Kafka to take the partitions away", || (server.metric("heatlog_partitions_owned") == 0.0).then_some(()));
     topic.create(4, &[("retention.ms", "-1")]).unwrap();
     // These pass the old offsets, so that only the topic's id tells the two apart.
     for view in 40..140 {

@@ -21,10 +21,10 @@ fn click_time(click: i64, clicks: i64) -> jiff::Timestamp {
     jiff::Timestamp::from_second(1_708_387_200 + click * 50 * 86_400 / clicks).unwrap()
 }
 
-/// Adds both sites, and imports this many clicks over 50 days and 2,000 pages.
+/// Adds both sites, and imports this many clicks over 50 days and 10,000 pages.
 fn with_history(installation: Installation, clicks: i64) -> Installation {
     let row = |click| {
-        let (time, page) = (click_time(click, clicks), click % 2000);
+        let (time, page) = (click_time(click, clicks), click % 10_000);
         format!("{time},https://{OLD_SITE}/{page},{},{},1440,900\n", click % 1400, click % 3000)
     };
     let file = installation.scratch().join("history.csv");
