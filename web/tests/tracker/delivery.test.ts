@@ -16,19 +16,27 @@ test("hl.js is at most 4,096 bytes gzipped", async (t) => {
   assert.ok(length <= 4096, `${length} bytes`);
 });
 
-test("a beacon is sent again after 503, 429, 408 and a network error, the same but for its age", async (t) => {
+test("a beacon is sent again after 503, 429 and a network error, the same but for its age", async (t) => {
   const { page, pass, recorder } = await visit(t, "");
-  recorder.statuses[0] = [503, 429, 408, 0];
+  recorder.statuses[0] = [503, 429, 0];
   await page.mouse.click(10, 10);
   await pass(1100);
   assert.equal((await pass(4800)).length, 1, "Retry-After is honoured");
-  for (let step = 0; step < 9; step++) await pass(20_000);
+  for (let step = 0; step < 6; step++) await pass(20_000);
   const sent = (await pass(0)).filter(({ seq }) => seq === 0);
-  assert.equal(sent.length, 5);
+  assert.equal(sent.length, 4);
   for (const [index, attempt] of sent.slice(1).entries()) {
     assert.deepEqual({ ...attempt, age: 0 }, { ...sent[0], age: 0 });
     assert.ok(Number(attempt.age) > Number(sent[index].age));
   }
+});
+
+test("a beacon whose body was too slow is sent again", async (t) => {
+  const { pass, recorder } = await visit(t, "");
+  // Chromium itself tries again after a 408 on a connection that it had used before.
+  recorder.statuses[0] = Array(20).fill(408);
+  await pass(1100);
+  assert.equal((await pass(11_000)).filter(({ seq }) => seq === 0).length, 2);
 });
 
 test("a refusal is final, and retries end before the server forgets the beacon", async (t) => {
