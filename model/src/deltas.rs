@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::delta::{Delta, Packed};
 use crate::fact::Fact;
-use crate::index::{Group, Index, Layer, Layers, MAX_NAME_BYTES, OTHER};
+use crate::index::{Group, Index, Layer, Layers, MAX_INDEX_BYTES, MAX_NAME_BYTES, OTHER};
 use crate::notes::Totals;
 use crate::{Month, PageKey, Pattern, SiteKey};
 
@@ -73,6 +73,7 @@ pub struct Deltas {
     /// Every beacon adds to its site's totals, so those are summed before they become facts.
     queued_totals: HashMap<(DeltaId, Group), Totals>,
     queued_beacons: usize,
+    has_large_index: bool,
     size: usize,
 }
 
@@ -84,6 +85,12 @@ impl Deltas {
     /// An estimate of the bytes held.
     pub fn size(&self) -> usize {
         self.size + size_of_val(&self.queue[..])
+    }
+
+    /// Whether a page's days together are nearing the limit of one index. Stored, they would be split into days, so
+    /// a flush now keeps the detail that folding on would give up.
+    pub fn has_large_index(&self) -> bool {
+        self.has_large_index
     }
 
     /// Every page-month, in the order of storage.
@@ -230,6 +237,7 @@ impl Deltas {
         self.size -= delta.size();
         change(delta, &self.elements);
         self.size += delta.size();
+        self.has_large_index |= delta.rest.index.size() > MAX_INDEX_BYTES / 3;
     }
 }
 

@@ -148,6 +148,11 @@ impl Fold {
         &mut self.deltas
     }
 
+    /// See [`Deltas::has_large_index`].
+    pub fn needs_flush(&self) -> bool {
+        self.deltas.has_large_index()
+    }
+
     /// The latest month that the deltas have.
     pub fn latest_month(&self) -> Option<Month> {
         self.latest_month

@@ -214,12 +214,12 @@ impl Lane {
         let must_pause = self.finish.is_cancelled() || self.shared.pressure().must_pause();
         for (&partition, slot) in &mut self.slots {
             let Slot::Owned(owned) = slot else { continue };
-            let (is_halted, is_refolding) = {
+            let (is_halted, needs_flush, is_refolding) = {
                 let state = owned.tenure.state.lock();
-                (state.halt.is_some(), state.refold_to.is_some())
+                (state.halt.is_some(), state.fold.needs_flush(), state.refold_to.is_some())
             };
             // A half-done flush can be finished only once all of it is folded again, and it fitted in memory before.
-            let pause = is_halted || must_pause && !is_refolding;
+            let pause = is_halted || (must_pause || needs_flush) && !is_refolding;
             if owned.is_paused != pause {
                 self.reader.pause(partition, pause)?;
                 owned.is_paused = pause;

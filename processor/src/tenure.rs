@@ -271,10 +271,12 @@ impl State {
         self.next < self.end_at_claim
     }
 
-    /// Whether a switch of generations waits for the deltas, or retention has left them the only copy of something.
+    /// Whether the fold or a switch of generations waits for a flush, or retention has left the deltas the only copy
+    /// of something.
     pub fn is_flush_awaited(&self) -> bool {
         let Checkpoint { done, backlog_end, .. } = self.checkpoint.value;
-        [backlog_end, self.start].into_iter().any(|awaited| done.offset < awaited && awaited <= self.next)
+        self.fold.needs_flush()
+            || [backlog_end, self.start].into_iter().any(|awaited| done.offset < awaited && awaited <= self.next)
     }
 
     /// Does nothing while an earlier range has yet to be flushed.

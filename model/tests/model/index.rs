@@ -84,6 +84,21 @@ fn packing_on_the_way_loses_nothing() {
 }
 
 #[test]
+fn a_busy_page_asks_for_a_flush_before_it_loses_detail() {
+    let (plan, mut fold, mut random) = (plan(Rules::default()), Fold::default(), fastrand::Rng::with_seed(5));
+    let needs_flush = |id: &u64| {
+        let rests = (0..200).map(|_| click(0, random.i32(0..1440), random.i32(0..9000), "").spot).collect();
+        let (started, source) = (Timestamp(NOON.0 + *id as i64 % 25 * 86_400_000), Source::ALL[*id as usize % 8]);
+        fold.apply(&plan, Offset(*id), &Beacon { rests, started, source, ..view(id, vec![]) });
+        fold.needs_flush()
+    };
+    let beacons = (0..20_000).find(needs_flush).unwrap() + 1;
+    let index = indexes(&fold.take_deltas()).remove("2026-11 /pricing").unwrap();
+    assert!(!index.is_reduced() && !fold.needs_flush());
+    assert_eq!(sum(&index, Layer::Page(Kind::Move)), beacons * 200);
+}
+
+#[test]
 fn a_filter_picks_its_segment() {
     let labelled = |id, variant: &'static str, source| Beacon { variant: variant.into(), source, ..view(id, vec![]) };
     let index = fold([labelled(1, "", Source::Paid), labelled(2, "b", Source::Paid), labelled(3, "b", Source::Search)]);
