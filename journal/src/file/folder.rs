@@ -153,9 +153,14 @@ pub(super) fn failed_at(path: &Path) -> impl Fn(io::Error) -> JournalError {
     move |error| JournalError::Unavailable(format!("{}: {error}", path.display()))
 }
 
+/// A missing folder is an empty one, which git and object storage leave out of a copy. `head` shows any real loss.
 fn avro_names(folder: &Path) -> Result<Vec<String>> {
     let mut names = Vec::new();
-    for entry in fs::read_dir(folder).map_err(failed_at(folder))? {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(names),
+        entries => entries.map_err(failed_at(folder))?,
+    };
+    for entry in entries {
         let name = entry.map_err(failed_at(folder))?.file_name();
         names.extend(name.to_str().and_then(|name| name.strip_suffix(".avro")).map(str::to_owned));
     }
