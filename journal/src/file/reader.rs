@@ -1,4 +1,7 @@
-//! Reads the started partitions in turn, and sleeps until the writer wakes it.
+//! Reads the started partitions, the least behind first, and sleeps until the writer wakes it.
+//!
+//! So a partition that has caught up stays fresh beside a backlog. And backlogs are folded one after the other, which
+//! leaves each more of the memory, and spreads their last flushes.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,30 +20,21 @@ const FOLLOW_INTERVAL: Duration = Duration::from_millis(20);
 struct Started {
     cursor: Cursor,
     is_paused: bool,
-    /// When it last delivered, in batches.
-    last_turn: u64,
 }
 
 pub(super) struct FileReader {
     shared: Arc<Shared>,
     unannounced: Vec<Partition>,
     started: BTreeMap<Partition, Started>,
-    turns: u64,
     decompressor: Decompressor<'static>,
 }
 
 impl FileReader {
     pub fn new(shared: Arc<Shared>, assigned: Vec<Partition>) -> FileReader {
-        FileReader {
-            shared,
-            unannounced: assigned,
-            started: BTreeMap::new(),
-            turns: 0,
-            decompressor: Decompressor::default(),
-        }
+        FileReader { shared, unannounced: assigned, started: BTreeMap::new(), decompressor: Decompressor::default() }
     }
 
-    /// The partition that has something to read and has waited longest for its turn.
+    /// The partition that has the fewest records to read, but some.
     fn wait_for_records(&self, deadline: Instant) -> Result<Option<Partition>> {
         loop {
             self.shared.follow()?;
@@ -49,7 +43,9 @@ impl FileReader {
                 .started
                 .iter()
                 .filter(|&(&partition, started)| !started.is_paused && started.cursor.next != layout.next(partition));
-            let due = due.min_by_key(|(_, started)| started.last_turn).map(|(&partition, _)| partition);
+            let due =
+                due.min_by_key(|&(&partition, started)| layout.next(partition).0.saturating_sub(started.cursor.next.0));
+            let due = due.map(|(&partition, _)| partition);
             let left = deadline.saturating_duration_since(Instant::now());
             if due.is_some() || left.is_zero() {
                 return Ok(due);
@@ -67,8 +63,6 @@ impl Reader for FileReader {
         }
         let Some(partition) = self.wait_for_records(Instant::now() + wait)? else { return Ok(Event::Idle) };
         let started = self.started.get_mut(&partition).expect("only a started partition is due");
-        self.turns += 1;
-        started.last_turn = self.turns;
         let cause = match started.cursor.step(&self.shared, &mut self.decompressor)? {
             Step::Block(block) => return Ok(Event::Batch(Box::new(block))),
             Step::Hole { cause, .. } => cause,
@@ -83,8 +77,7 @@ impl Reader for FileReader {
 
     fn start(&mut self, partition: Partition, from: Offset) -> Result<()> {
         check_exists(partition)?;
-        self.started
-            .insert(partition, Started { cursor: Cursor::new(partition, from), is_paused: false, last_turn: 0 });
+        self.started.insert(partition, Started { cursor: Cursor::new(partition, from), is_paused: false });
         Ok(())
     }
 

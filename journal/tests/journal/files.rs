@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use heatlog_journal::*;
-use heatlog_model::{Beacon, Offset};
+use heatlog_model::{Beacon, Offset, Partition};
 use heatlog_testkit::wait_for;
 use tempfile::{TempDir, tempdir};
 
@@ -198,6 +198,25 @@ async fn a_deleted_segment_moves_the_start_or_leaves_a_hole() {
     let journal = FileJournal::open(folder.path()).unwrap();
     assert_eq!(journal.extent().await.unwrap().partitions[0], Offset(10)..Offset(40));
     assert!(unreadable(try_read(&journal, FIRST, 10, 40).1).contains("offset 20 to 30 are lost"));
+}
+
+#[tokio::test]
+async fn a_partition_that_has_caught_up_does_not_wait_for_a_backlog() {
+    let folder = tempdir().unwrap();
+    let journal = FileJournal::open(folder.path()).unwrap();
+    for _ in 0..3 {
+        journal.append(&beacons(11, 40), 2).await.unwrap();
+    }
+    let mut reader = journal.reader().unwrap();
+    reader.start(FIRST, Offset(0)).unwrap();
+    reader.start(Partition(1), Offset(ends(&journal).await[1])).unwrap();
+    let mut next_partition = || match next_event(&mut *reader).unwrap() {
+        Event::Batch(batch) => batch.partition().0,
+        _ => panic!("no batch"),
+    };
+    assert_eq!(next_partition(), 0);
+    journal.append(&beacons(11, 40), 2).await.unwrap();
+    assert_eq!([next_partition(), next_partition()], [1, 0]);
 }
 
 #[tokio::test]
