@@ -1,9 +1,9 @@
 //! The SQLite file's connections: one that writes and a pool that reads, used off the async threads.
 
-use std::fs::OpenOptions;
+use std::fs::{File, OpenOptions};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -15,8 +15,21 @@ use crate::{Result, STORE_FORMAT, StoreError};
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 const IDLE_READERS: usize = 4;
 
+/// When a write is safe from a power cut.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Durable {
+    /// Before any reader sees it, so that nobody acts on a site or a checkpoint that may yet be lost.
+    WhenSeen,
+    /// Only once the call returns, so that the next write need not wait for the disk. This is enough for documents,
+    /// which are folded again unless a checkpoint vouches for them.
+    OnReturn,
+}
+
 pub(super) struct Connections {
     path: PathBuf,
+    log: PathBuf,
+    /// Why the log could not be synced. A later sync would not write the same pages again, so no write may follow.
+    failed_sync: OnceLock<String>,
     writer: Mutex<Connection>,
     readers: Mutex<Vec<Connection>>,
 }
@@ -52,10 +65,8 @@ impl Connections {
             }
             std::thread::sleep(Duration::from_millis(10));
         }
-        // FULL, because a checkpoint must not outlive the documents that it vouches for, nor a site its creation.
         writer.execute_batch(
-            "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 33554432;
-             PRAGMA wal_autocheckpoint = 2048; PRAGMA cache_size = -8192;",
+            "PRAGMA journal_size_limit = 33554432; PRAGMA wal_autocheckpoint = 2048; PRAGMA cache_size = -8192;",
         )?;
         let format =
             |connection: &Connection| connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
@@ -67,9 +78,15 @@ impl Connections {
             }
             transaction.commit()?;
         }
+        // SQLite keeps the log beside the file that a link leads to.
+        let mut log =
+            path.canonicalize().map_err(|error| StoreError::Unavailable(format!("{}: {error}", path.display())))?;
+        log.as_mut_os_string().push("-wal");
         match format(&writer)? {
             STORE_FORMAT => Ok(Arc::new(Connections {
                 path: path.to_owned(),
+                log,
+                failed_sync: OnceLock::new(),
                 writer: Mutex::new(writer),
                 readers: Mutex::default(),
             })),
@@ -99,16 +116,38 @@ impl Connections {
 
     pub async fn write<T: Send + 'static>(
         self: &Arc<Self>,
+        durable: Durable,
         work: impl FnOnce(&Transaction<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.off_thread(|connections| {
+        self.off_thread(move |connections| {
             let mut writer = connections.writer.lock();
+            connections.check_syncs()?;
+            writer.pragma_update(None, "synchronous", if durable == Durable::WhenSeen { "FULL" } else { "NORMAL" })?;
             let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let result = work(&transaction)?;
             transaction.commit()?;
+            drop(writer);
+            if durable == Durable::OnReturn {
+                connections.sync_log()?;
+            }
             Ok(result)
         })
         .await
+    }
+
+    /// SQLite keeps its locks on the other two files, so closing this one drops none.
+    fn sync_log(&self) -> Result<()> {
+        let cause = |error| format!("cannot sync {}: {error}", self.log.display());
+        let log = File::open(&self.log).map_err(|error| StoreError::Unavailable(cause(error)))?;
+        if let Err(error) = log.sync_data() {
+            self.failed_sync.get_or_init(|| cause(error));
+        }
+        self.check_syncs()
+    }
+
+    fn check_syncs(&self) -> Result<()> {
+        let failure = |cause| StoreError::Unavailable(format!("{cause}. Check the disk, and restart heatlog"));
+        self.failed_sync.get().map(failure).map_or(Ok(()), Err)
     }
 
     async fn off_thread<T: Send + 'static>(

@@ -13,7 +13,7 @@ use rusqlite::{OptionalExtension, Row, Transaction, params};
 
 use crate::document::{keys_after, keys_of, month_in, page_in, starting_with, unpack_marks};
 use crate::{Document, DocumentKey, GenerationId, Head, Record, Result, Scan, Store, Version};
-use connections::Connections;
+use connections::{Connections, Durable};
 use swapper::Swapper;
 
 /// Up to this many heads are read without leaving the calling thread.
@@ -65,13 +65,17 @@ impl Store for SqliteStore {
             Version::ABSENT => "INSERT OR IGNORE INTO records (key, version, value) VALUES (?1, ?2 + 1, ?3)",
             _ => "UPDATE records SET version = ?2 + 1, value = ?3 WHERE key = ?1 AND version = ?2",
         };
-        self.0.write(move |db| Ok(db.prepare_cached(sql)?.execute(params![key, expected.0, value])? == 1)).await
+        self.0
+            .write(Durable::WhenSeen, move |db| {
+                Ok(db.prepare_cached(sql)?.execute(params![key, expected.0, value])? == 1)
+            })
+            .await
     }
 
     async fn delete_records(&self, prefix: &str) -> Result<()> {
         let keys = starting_with(prefix);
         let sql = "DELETE FROM records WHERE key >= ? AND key < ?";
-        self.0.write(move |db| Ok(db.execute(sql, [keys.start, keys.end]).map(drop)?)).await
+        self.0.write(Durable::WhenSeen, move |db| Ok(db.execute(sql, [keys.start, keys.end]).map(drop)?)).await
     }
 
     async fn heads(&self, keys: &[DocumentKey]) -> Result<Vec<Option<Head>>> {
@@ -101,7 +105,7 @@ impl Store for SqliteStore {
             let mut swapper = Swapper::new(db)?;
             documents.iter().try_fold(true, |all, (key, document)| Ok(swapper.swap(&key.text(), document)? && all))
         };
-        self.0.write(swap_all).await
+        self.0.write(Durable::OnReturn, swap_all).await
     }
 
     async fn month_heads(&self, scan: &Scan, limit: usize) -> Result<Vec<(PageKey, Head)>> {
@@ -140,7 +144,7 @@ impl Store for SqliteStore {
                 }
                 Ok(db.execute(&format!("DELETE FROM heads WHERE key IN (SELECT key {chosen})"), range)?)
             };
-            if self.0.write(step).await? < DELETE_STEP {
+            if self.0.write(Durable::WhenSeen, step).await? < DELETE_STEP {
                 return Ok(());
             }
         }
