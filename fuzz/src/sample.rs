@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use heatlog_journal::{decode_record, encode_record};
 use heatlog_model::index::{Index, Layers};
-use heatlog_model::{Beacon, Fold, Intake, Offset, Plan, Rules, Scrubber, SiteKey, SitePlan, Timestamp, Zone, wire};
+use heatlog_model::{
+    Beacon, Fold, Indexer, Intake, Offset, Plan, Rules, Scrubber, SiteKey, SitePlan, Timestamp, Zone, wire,
+};
 use tokio::runtime::{Builder, Runtime};
 
 pub const SITE: &str = "shop.example";
@@ -34,7 +36,8 @@ pub fn carry_through(beacon: &Beacon<'_>) -> Vec<Index> {
     let mut fold = Fold::default();
     fold.apply(&PLAN, Offset(0), beacon);
     let deltas = fold.take_deltas();
-    let indexes: Vec<Index> = deltas.page_months().into_iter().map(|key| deltas.index(key, Layers::ALL)).collect();
+    let mut indexer = Indexer::new(Layers::ALL);
+    let indexes: Vec<Index> = deltas.page_months().into_iter().map(|(_, id)| deltas.index(id, &mut indexer)).collect();
     indexes.iter().for_each(|index| assert_eq!(&Index::decode(&index.encode()).unwrap(), index));
     indexes
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::fact::Fact;
-use crate::index::{Builder, Group, Index, Layers, Renumbering};
+use crate::index::{Builder, Group, Index, Layers, MAX_ELEMENTS, Renumbering};
 
 #[derive(Default)]
 pub(crate) struct Delta {
@@ -19,20 +19,18 @@ pub(crate) struct Packed {
     pub variants: Vec<Box<str>>,
 }
 
-impl Delta {
-    /// `elements` are the keys that the facts' element ids stand for.
-    pub fn index(&self, layers: Layers, elements: &[Arc<str>]) -> Index {
-        let mut index = self.index_of_facts(layers, elements);
-        index.bound();
-        match layers {
-            Layers::ALL => index.merge(&self.rest.index),
-            _ => index.merge(&self.rest.index.only(layers)),
-        }
-        index
-    }
+/// Makes indexes of some layers from one delta after another, in the same working memory.
+pub struct Indexer {
+    builder: Builder,
+    variants: Renumbering,
+    elements: Renumbering,
+    /// Each is a group's number above the position of a beacon's first fact.
+    beacons: Vec<u64>,
+}
 
-    pub fn pack(&mut self, elements: &[Arc<str>]) {
-        self.rest.index = self.index(Layers::ALL, elements);
+impl Delta {
+    pub fn pack(&mut self, elements: &[Arc<str>], indexer: &mut Indexer) {
+        self.rest.index = indexer.index(self, elements);
         self.rest.variants.clear();
         self.facts = Vec::new();
     }
@@ -40,38 +38,55 @@ impl Delta {
     pub fn size(&self) -> usize {
         self.facts.capacity() * size_of::<Fact>() + self.rest.index.size()
     }
+}
+
+impl Indexer {
+    pub fn new(layers: Layers) -> Indexer {
+        let (variants, elements, beacons) = Default::default();
+        Indexer { builder: Builder::new(layers), variants, elements, beacons }
+    }
+
+    /// `elements` are the keys that the facts' element ids stand for.
+    pub(crate) fn index(&mut self, delta: &Delta, elements: &[Arc<str>]) -> Index {
+        let mut index = self.index_of_facts(delta, elements);
+        index.bound();
+        match self.builder.wanted() {
+            Layers::ALL => index.merge(&delta.rest.index),
+            layers => index.merge(&delta.rest.index.only(layers)),
+        }
+        index
+    }
 
     /// Sorts the beacons by group, so that only one group's counters are ever loose.
-    fn index_of_facts(&self, layers: Layers, element_keys: &[Arc<str>]) -> Index {
-        let (mut elements, mut variants) = (Renumbering::default(), Renumbering::default());
-        let mut facts = self.facts.clone();
-        // Each is a group's number above the position of a beacon's first fact.
-        let mut beacons: Vec<u64> = Vec::with_capacity(facts.len() / 2);
-        for (position, fact) in facts.iter_mut().enumerate() {
+    fn index_of_facts(&mut self, Delta { facts, rest }: &Delta, element_keys: &[Arc<str>]) -> Index {
+        let Indexer { builder, variants, elements, beacons } = self;
+        let has_elements = builder.wanted().has_elements();
+        beacons.clear();
+        for (position, fact) in facts.iter().enumerate() {
             if let Some(group) = fact.group() {
-                if !fact.counts_nothing() || self.facts.get(position + 1).is_some_and(|next| next.group().is_none()) {
-                    let group = Group::renumbered(group, |variant| variants.meet(variant));
+                if !fact.counts_nothing() || facts.get(position + 1).is_some_and(|next| next.group().is_none()) {
+                    variants.meet(Group::variant_in(group), 0);
                     beacons.push(u64::from(group) << 32 | position as u64);
                 }
-            } else if let Some(element) = fact.element().filter(|_| layers.has_elements()) {
-                *fact = fact.with_element(elements.meet(element));
+            } else if let Some(element) = fact.element().filter(|_| has_elements) {
+                elements.meet(element, fact.is_click().into());
             }
         }
-        let label = |variant: u32| variant.checked_sub(1).map_or("", |place| &*self.rest.variants[place as usize]);
-        let (variants, variant_places) = variants.sorted(label);
-        let (elements, element_places) = elements.sorted(|id| &element_keys[id as usize]);
-        for beacon in &mut beacons {
-            let group = Group::renumbered((*beacon >> 32) as u32, |variant| variant_places[variant as usize]);
+        let label = |variant: u32| variant.checked_sub(1).map_or("", |place| &*rest.variants[place as usize]);
+        let variants = variants.sorted(usize::MAX, label);
+        let elements = elements.sorted(MAX_ELEMENTS, |id| &element_keys[id as usize]);
+        for beacon in &mut *beacons {
+            let group = (*beacon >> 32) as u32;
+            let group = Group::with_variant(group, variants.places[Group::variant_in(group) as usize]);
             *beacon = u64::from(group) << 32 | u64::from(*beacon as u32);
         }
         beacons.sort_unstable();
 
-        let mut builder = Builder::new(layers, facts.len());
         for of_one_group in beacons.chunk_by(|one, next| one >> 32 == next >> 32) {
             for &beacon in of_one_group {
                 let from_beacon_on = facts[beacon as u32 as usize..].iter().enumerate();
                 for (_, fact) in from_beacon_on.take_while(|(number, fact)| *number == 0 || fact.group().is_none()) {
-                    fact.expand(&element_places, &mut builder);
+                    fact.expand(elements.places, builder);
                 }
             }
             builder.end_group((of_one_group[0] >> 32) as u32);

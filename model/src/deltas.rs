@@ -9,7 +9,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::delta::{Delta, Packed};
+use crate::delta::{Delta, Indexer, Packed};
 use crate::fact::Fact;
 use crate::index::{Group, Index, Layer, Layers, MAX_INDEX_BYTES, MAX_NAME_BYTES, OTHER};
 use crate::notes::Totals;
@@ -61,7 +61,7 @@ impl Selection {
 
 /// A page-month's place in its [`Deltas`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct DeltaId(u32);
+pub struct DeltaId(u32);
 
 #[derive(Default)]
 pub struct Deltas {
@@ -94,9 +94,9 @@ impl Deltas {
     }
 
     /// Every page-month, in the order of storage.
-    pub fn page_months(&self) -> Vec<&PageMonth> {
-        let mut keys: Vec<_> = self.ids.keys().collect();
-        keys.sort_unstable();
+    pub fn page_months(&self) -> Vec<(&PageMonth, DeltaId)> {
+        let mut keys: Vec<_> = self.ids.iter().map(|(key, &id)| (key, id)).collect();
+        keys.sort_unstable_by_key(|&(key, _)| key);
         keys
     }
 
@@ -105,32 +105,35 @@ impl Deltas {
         self.ids.keys().filter(|key| key.page.is_whole_site()).map(|key| key.site.clone()).collect()
     }
 
-    /// The delta of one page-month. It is empty if there is none.
-    pub fn index(&self, key: &PageMonth, layers: Layers) -> Index {
-        self.ids.get(key).map(|id| self.deltas[id.0 as usize].index(layers, &self.elements)).unwrap_or_default()
+    pub fn index(&self, id: DeltaId, indexer: &mut Indexer) -> Index {
+        indexer.index(&self.deltas[id.0 as usize], &self.elements)
+    }
+
+    /// An estimate of the bytes of one page-month's index.
+    pub fn size_of(&self, id: DeltaId) -> usize {
+        self.deltas[id.0 as usize].size()
     }
 
     /// The page-months here that a query needs.
-    pub fn selected(&self, selection: &Selection) -> Vec<PageMonth> {
+    pub fn selected(&self, selection: &Selection) -> Vec<(PageMonth, DeltaId)> {
         let Selection { site, first_month, last_month, .. } = selection;
         let Some(page) = selection.single_page() else {
-            let is_taken = |key: &&PageMonth| {
+            let is_taken = |(key, _): &(&PageMonth, _)| {
                 (*first_month..=*last_month).contains(&key.month)
                     && key.site == *site
                     && selection.takes_page(&key.page)
             };
-            return self.ids.keys().filter(is_taken).cloned().collect();
+            return self.ids.iter().filter(is_taken).map(|(key, &id)| (key.clone(), id)).collect();
         };
         let keys = selection.months().map(|month| PageMonth { site: site.clone(), month, page: page.clone() });
-        keys.filter(|key| self.ids.contains_key(key)).collect()
+        keys.filter_map(|key| self.ids.get(&key).map(|&id| (key, id))).collect()
     }
 
     /// Makes later calls of [`Deltas::index`] for this page-month cheap.
-    pub fn prepare(&mut self, key: &PageMonth) {
-        let Some(&id) = self.ids.get(key) else { return };
+    pub fn prepare(&mut self, id: DeltaId) {
         let delta = &self.deltas[id.0 as usize];
         if delta.facts.len() > MOST_FACTS_TO_ANSWER_FROM.max(delta.rest.index.size() / 256) {
-            self.pack(id);
+            self.pack([id]);
         }
     }
 
@@ -157,7 +160,7 @@ impl Deltas {
         }
         if self.deltas[id.0 as usize].rest.variants.len() >= MOST_VARIANTS_UNPACKED {
             self.settle();
-            self.pack(id);
+            self.pack([id]);
         }
         let variant = clipped(variant);
         let variants = &mut self.deltas[id.0 as usize].rest.variants;
@@ -220,16 +223,19 @@ impl Deltas {
                 long.push(id);
             }
         }
-        long.into_iter().for_each(|id| self.pack(id));
+        self.pack(long);
         if self.elements.len() >= Fact::MAX_ELEMENTS / 2 {
-            (0..self.deltas.len() as u32).for_each(|number| self.pack(DeltaId(number)));
+            self.pack((0..self.deltas.len() as u32).map(DeltaId));
             self.size -= self.elements.drain(..).map(|key| key.len() + ENTRY_OVERHEAD_BYTES).sum::<usize>();
             self.element_ids.clear();
         }
     }
 
-    fn pack(&mut self, id: DeltaId) {
-        self.resizing(id, Delta::pack);
+    fn pack(&mut self, ids: impl IntoIterator<Item = DeltaId>) {
+        let mut indexer = Indexer::new(Layers::ALL);
+        for id in ids {
+            self.resizing(id, |delta, elements| delta.pack(elements, &mut indexer));
+        }
     }
 
     fn resizing(&mut self, id: DeltaId, change: impl FnOnce(&mut Delta, &[Arc<str>])) {

@@ -80,11 +80,12 @@ impl Fact {
         (self.tag() == POINT && !self.on_page().loose).then(|| self.bits(ELEMENT_SHIFT, 20))
     }
 
-    pub fn with_element(self, element: u32) -> Fact {
-        Fact(self.0 & ((1 << ELEMENT_SHIFT) - 1) | u64::from(element) << ELEMENT_SHIFT)
+    /// Of a point.
+    pub fn is_click(self) -> bool {
+        self.kinds().has(Kind::Click)
     }
 
-    /// `places` has each element's place among the index's names, or none at all if the index is to have no elements.
+    /// `places` has each element id's place among the index's names, or nothing if the index is to have no elements.
     #[inline]
     pub fn expand(self, places: &[u32], builder: &mut Builder) {
         match self.tag() {
@@ -99,7 +100,7 @@ impl Fact {
             POINT => {
                 let element = self.element().and_then(|element| places.get(element as usize).copied());
                 for kind in Kind::ALL {
-                    if Kinds(self.bits(2, 5) as u8).has(kind) {
+                    if self.kinds().has(kind) {
                         self.expand_point(kind, element, builder);
                     }
                 }
@@ -130,6 +131,10 @@ impl Fact {
 
     fn tag(self) -> u64 {
         self.0 & 3
+    }
+
+    fn kinds(self) -> Kinds {
+        Kinds(self.bits(2, 5) as u8)
     }
 
     fn on_page(self) -> PageCell {

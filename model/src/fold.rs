@@ -1,4 +1,4 @@
-//! The one fold. Live traffic, recovery, import and replay all pass each beacon through [`Fold::apply`].
+//! The one fold. Live traffic, recovery, import and replay all pass each beacon through [`Fold::apply_as`].
 
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
@@ -28,9 +28,17 @@ pub struct SitePlan {
     pub sealed: Option<Timestamp>,
 }
 
+/// A site's entry in a plan.
+pub type Planned<'p> = (&'p SiteKey, &'p Option<SitePlan>);
+
 impl Plan {
+    #[inline]
+    pub fn of(&self, beacon: &Beacon<'_>) -> Option<Planned<'_>> {
+        self.0.get_key_value(&*beacon.site)
+    }
+
     pub fn is_sealed(&self, beacon: &Beacon<'_>) -> bool {
-        matches!(self.0.get(&*beacon.site), Some(Some(SitePlan { sealed: Some(at), .. })) if beacon.started < *at)
+        matches!(self.of(beacon), Some((_, Some(SitePlan { sealed: Some(at), .. }))) if beacon.started < *at)
     }
 }
 
@@ -91,9 +99,14 @@ pub struct Fold {
 impl Fold {
     /// Offsets must rise.
     pub fn apply(&mut self, plan: &Plan, offset: Offset, beacon: &Beacon<'_>) -> Outcome {
+        self.apply_as(plan.of(beacon), offset, beacon)
+    }
+
+    /// For a caller that has looked the beacon's site up already.
+    pub fn apply_as(&mut self, planned: Option<Planned<'_>>, offset: Offset, beacon: &Beacon<'_>) -> Outcome {
         let address = beacon.address();
         let Some(previous_depth) = self.window.admit_at(address, offset, beacon) else { return Outcome::Repeat };
-        let (site, SitePlan { rules, zone, .. }) = match plan.0.get_key_value(&*beacon.site) {
+        let (site, SitePlan { rules, zone, .. }) = match planned {
             None => return Outcome::UnknownSite,
             Some((_, None)) => return Outcome::RemovedSite,
             Some((site, Some(site_plan))) => (site, site_plan),

@@ -23,8 +23,9 @@ mod window;
 pub mod wire;
 
 pub use beacon::{Attention, Beacon, Click, ImportId, Input, Reaction, Size, Spot};
-pub use deltas::{Deltas, PageMonth, Selection};
-pub use fold::{FOLD_VERSION, Fold, Outcome, Plan, SitePlan};
+pub use delta::Indexer;
+pub use deltas::{DeltaId, Deltas, PageMonth, Selection};
+pub use fold::{FOLD_VERSION, Fold, Outcome, Plan, Planned, SitePlan};
 pub use intake::{BadIntake, Intake};
 pub use network::Network;
 pub use page::{BadUrl, PageKey, SiteKey};

@@ -89,6 +89,10 @@ impl Month {
         Date::new(year, self.0.rem_euclid(12) as i8 + 1, number as i8).ok().map(Day)
     }
 
+    pub fn days(self) -> DaySet {
+        (1..=31).filter(|&number| self.day(number).is_some()).collect()
+    }
+
     /// This month's days that lie in the inclusive range.
     pub fn days_within(self, from: Day, to: Day) -> DaySet {
         (1..=31).filter(|&number| self.day(number).is_some_and(|day| from <= day && day <= to)).collect()

@@ -15,26 +15,34 @@ struct Recent {
     views: [(i64, u64); STEPS as usize],
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Place(usize);
+
 pub(crate) struct Activities {
-    sites: HashMap<SiteKey, Recent>,
+    places: HashMap<SiteKey, usize>,
+    recents: Vec<Recent>,
     oldest_step: i64,
 }
 
 impl Activities {
     pub fn new(now: Timestamp) -> Activities {
-        Activities { sites: HashMap::default(), oldest_step: oldest_step(now) }
+        Activities { places: HashMap::default(), recents: Vec::new(), oldest_step: oldest_step(now) }
     }
 
     pub fn advance(&mut self, now: Timestamp) {
         self.oldest_step = oldest_step(now);
     }
 
+    pub fn place_of(&mut self, site: &SiteKey) -> Place {
+        Place(*self.places.entry(site.clone()).or_insert_with(|| {
+            self.recents.push(Recent::default());
+            self.recents.len() - 1
+        }))
+    }
+
     #[inline]
-    pub fn note(&mut self, beacon: &Beacon<'_>) {
-        let recent = match self.sites.get_mut(&*beacon.site) {
-            Some(recent) => recent,
-            None => self.sites.entry(SiteKey::new(&beacon.site)).or_default(),
-        };
+    pub fn note(&mut self, place: Place, beacon: &Beacon<'_>) {
+        let recent = &mut self.recents[place.0];
         recent.beacons += 1;
         if beacon.import.is_some() {
             return;
@@ -48,7 +56,7 @@ impl Activities {
     }
 
     pub fn of(&self, site: &SiteKey, now: Timestamp) -> Activity {
-        let Some(recent) = self.sites.get(site) else { return Activity::default() };
+        let Some(recent) = self.places.get(site).map(|&place| &self.recents[place]) else { return Activity::default() };
         let views = recent.views.iter().filter(|(step, _)| *step >= oldest_step(now)).map(|(_, views)| views);
         Activity { beacons: recent.beacons, last_received: recent.last_received, views_in_five_minutes: views.sum() }
     }

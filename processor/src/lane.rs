@@ -1,5 +1,5 @@
-//! A thread that reads its share of a generation's partitions and folds them. It never waits for a flush:
-//! when memory is short it pauses partitions and goes on polling, so the process stays in its consumer group.
+//! A thread that reads its share of a generation's partitions and folds them. When memory is short it pauses
+//! partitions and goes on polling, so the process stays in its consumer group.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

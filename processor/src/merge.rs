@@ -3,12 +3,14 @@
 //! Every write is a swap on the document's version that also sets its mark. After a miss or a lost reply the documents
 //! are read again, and those whose marks show that they hold the deltas are passed over.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use heatlog_model::index::{Index, Layers};
-use heatlog_model::{DaySet, PageMonth, Standing};
+use heatlog_model::{DaySet, DeltaId, Indexer, PageMonth, Standing};
 use heatlog_store::{Document, DocumentKey, GenerationId, Head, Store, StoreError};
+use tokio::sync::Semaphore;
 
 use crate::tenure::Frozen;
 
@@ -16,8 +18,10 @@ use crate::tenure::Frozen;
 const FIRST_BATCH: usize = 32;
 const LONGEST_BATCH: usize = 512;
 const BYTES_PER_BATCH: usize = 2 << 20;
-/// One batch is merged while another is with the store.
-const WRITES_AT_ONCE: usize = 2;
+/// Batches are merged while others are with the store. A large flush has more of them, to bridge the store's syncs.
+const BATCHES_AT_ONCE: RangeInclusive<usize> = 2..=16;
+/// Stored documents are outside the memory budget, so few batches have any at one time.
+const READING_AT_ONCE: usize = 2;
 
 pub(crate) struct Merge<'a> {
     store: &'a dyn Store,
@@ -25,11 +29,29 @@ pub(crate) struct Merge<'a> {
     frozen: &'a Frozen,
     split_bytes: usize,
     batch_length: AtomicUsize,
+    /// The last batch had no stored document, as in a replay, so the next is written without being read first.
+    expects_none: AtomicBool,
+    reading: Semaphore,
+}
+
+/// Month documents, and their deltas.
+#[derive(Default)]
+struct Batch {
+    keys: Vec<DocumentKey>,
+    deltas: Vec<DeltaId>,
 }
 
 impl<'a> Merge<'a> {
     pub fn new(store: &'a dyn Store, generation: GenerationId, frozen: &'a Frozen, split_bytes: usize) -> Merge<'a> {
-        Merge { store, generation, frozen, split_bytes, batch_length: FIRST_BATCH.into() }
+        Merge {
+            store,
+            generation,
+            frozen,
+            split_bytes,
+            batch_length: FIRST_BATCH.into(),
+            expects_none: false.into(),
+            reading: Semaphore::new(READING_AT_ONCE),
+        }
     }
 
     /// Gives the number of documents written.
@@ -37,54 +59,70 @@ impl<'a> Merge<'a> {
         let mut keys = self.frozen.deltas.page_months().into_iter().peekable();
         let batches = std::iter::from_fn(move || keys.peek().is_some().then(|| self.next_batch(&mut keys)));
         let merges = stream::iter(batches.map(|batch| self.merge_batch(batch))).boxed();
-        merges.buffer_unordered(WRITES_AT_ONCE).try_fold(0, async |sum, written| Ok(sum + written)).await
+        let affordable = self.frozen.deltas.size() / (2 * BYTES_PER_BATCH);
+        let at_once = affordable.clamp(*BATCHES_AT_ONCE.start(), *BATCHES_AT_ONCE.end());
+        merges.buffer_unordered(at_once).try_fold(0, async |sum, written| Ok(sum + written)).await
     }
 
-    fn next_batch<'k>(&self, keys: &mut impl Iterator<Item = &'k PageMonth>) -> Vec<(DocumentKey, Index)> {
-        let (mut batch, mut bytes) = (Vec::new(), 0);
-        while batch.len() < self.batch_length.load(Ordering::Relaxed) && bytes < BYTES_PER_BATCH {
-            let Some(key) = keys.next() else { break };
-            let delta = self.frozen.deltas.index(key, Layers::ALL);
-            if !delta.is_empty() {
-                bytes += delta.size();
-                batch.push((DocumentKey::month(self.generation, key.clone()), delta));
-            }
+    fn next_batch<'k>(&self, keys: &mut impl Iterator<Item = (&'k PageMonth, DeltaId)>) -> Batch {
+        let (mut batch, mut bytes) = (Batch::default(), 0);
+        while batch.keys.len() < self.batch_length.load(Ordering::Relaxed) && bytes < BYTES_PER_BATCH {
+            let Some((key, id)) = keys.next() else { break };
+            bytes += self.frozen.deltas.size_of(id);
+            batch.keys.push(DocumentKey::month(self.generation, key.clone()));
+            batch.deltas.push(id);
         }
         batch
     }
 
-    async fn merge_batch(&self, mut batch: Vec<(DocumentKey, Index)>) -> Result<usize, StoreError> {
-        let mut written = 0;
-        while !batch.is_empty() {
-            let keys: Vec<_> = batch.iter().map(|(key, _)| key.clone()).collect();
-            let stored = self.store.documents(&keys).await?;
+    async fn merge_batch(&self, batch: Batch) -> Result<usize, StoreError> {
+        let (mut written, mut expects_none) = (0, self.expects_none.load(Ordering::Relaxed));
+        loop {
+            let _place = if expects_none { None } else { Some(self.reading.acquire().await) };
+            let stored =
+                if expects_none { vec![None; batch.keys.len()] } else { self.store.documents(&batch.keys).await? };
             self.pace(&stored);
-            let (mut writes, mut sent, mut unfinished) = (Vec::new(), Vec::new(), Vec::new());
-            for ((key, delta), month) in batch.into_iter().zip(stored) {
-                let month = month.unwrap_or_default();
-                if self.is_held_by(&month.head) {
-                    continue;
-                }
-                if month.head.split.is_none()
-                    && month.grids.len() + delta.size() > self.split_bytes
-                    && !key.page_month.page.is_whole_site()
-                {
-                    // Splitting is a write of its own, so that no day is written while another writer may go inline.
-                    let head = Head { version: month.head.version.next(), split: Some(DaySet::NONE), ..month.head };
-                    writes.push((key.clone(), Document { head, grids: month.grids }));
-                    unfinished.push((key, delta));
-                    continue;
-                }
-                writes.push((key.clone(), self.merged_month(&key, month, &delta, &mut written).await?));
-                sent.push((key, delta));
+            if self.merge_into(&batch, stored, &mut written).await? {
+                return Ok(written);
             }
-            written += writes.len();
-            if !writes.is_empty() && !self.store.swap_documents(writes).await? {
-                unfinished.append(&mut sent);
-            }
-            batch = unfinished;
+            expects_none = false;
         }
-        Ok(written)
+    }
+
+    /// Says whether the documents were still as they are given.
+    async fn merge_into(
+        &self,
+        Batch { keys, deltas }: &Batch,
+        stored: Vec<Option<Document>>,
+        written: &mut usize,
+    ) -> Result<bool, StoreError> {
+        let (mut writes, mut indexer) = (Vec::with_capacity(keys.len()), Indexer::new(Layers::ALL));
+        for ((key, &id), month) in keys.iter().zip(deltas).zip(stored) {
+            let mut month = month.unwrap_or_default();
+            if self.is_held_by(&month.head) {
+                continue;
+            }
+            let delta = self.frozen.deltas.index(id, &mut indexer);
+            if delta.is_empty() {
+                continue;
+            }
+            let is_too_large = month.grids.len() + delta.size() > self.split_bytes;
+            if is_too_large && month.head.split.is_none() && !key.page_month.page.is_whole_site() {
+                // Splitting is a write of its own, so that no day is written while another writer may go inline.
+                (month.head.version, month.head.split) = (month.head.version.next(), Some(DaySet::NONE));
+                if !self.write(vec![(key.clone(), month.clone())], written).await? {
+                    return Ok(false);
+                }
+            }
+            writes.push((key.clone(), self.merged_month(key, month, &delta, written).await?));
+        }
+        drop(indexer);
+        self.write(writes, written).await
+    }
+
+    async fn write(&self, writes: Vec<(DocumentKey, Document)>, written: &mut usize) -> Result<bool, StoreError> {
+        *written += writes.len();
+        Ok(writes.is_empty() || self.store.swap_documents(writes).await?)
     }
 
     fn pace(&self, stored: &[Option<Document>]) {
@@ -92,6 +130,7 @@ impl<'a> Merge<'a> {
         let fitting = stored.len() * BYTES_PER_BATCH / bytes.max(1);
         let longest = (2 * self.batch_length.load(Ordering::Relaxed)).min(LONGEST_BATCH);
         self.batch_length.store(fitting.clamp(1, longest), Ordering::Relaxed);
+        self.expects_none.store(stored.iter().all(Option::is_none), Ordering::Relaxed);
     }
 
     /// The month document with the delta in it. If it is split, the days are written first.
@@ -106,14 +145,19 @@ impl<'a> Merge<'a> {
         if let Some(known_days) = month.head.split {
             let days = grids.by_day();
             month.head.split = Some(known_days.with(days.iter().map(|&(day, _)| day).collect()));
-            *written += self.merge_days(key, &days).await?;
+            self.merge_days(key, &days, written).await?;
             grids = grids.month_total();
         }
         month.head.totals = added(&month.head.totals, delta.only(Layers::TOTALS))?;
         self.with_grids(month, grids)
     }
 
-    async fn merge_days(&self, month: &DocumentKey, days: &[(u8, Index)]) -> Result<usize, StoreError> {
+    async fn merge_days(
+        &self,
+        month: &DocumentKey,
+        days: &[(u8, Index)],
+        written: &mut usize,
+    ) -> Result<(), StoreError> {
         let keys: Vec<_> = days.iter().map(|&(day, _)| month.with_day(day)).collect();
         loop {
             let mut writes = Vec::new();
@@ -123,9 +167,8 @@ impl<'a> Merge<'a> {
                     writes.push((key.clone(), self.with_grids(stored, delta.clone())?));
                 }
             }
-            let count = writes.len();
-            if count == 0 || self.store.swap_documents(writes).await? {
-                return Ok(count);
+            if self.write(writes, written).await? {
+                return Ok(());
             }
         }
     }

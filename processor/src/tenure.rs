@@ -7,12 +7,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use heatlog_journal::{Batch, DeadLetter, Extent, encode_record};
-use heatlog_model::{Deltas, Fold, Offset, Outcome, Partition, Plan, Selection, SiteKey, Span, Timestamp};
+use heatlog_model::{
+    Deltas, Fold, Indexer, Offset, Outcome, Partition, Plan, Planned, Selection, SiteKey, Span, Timestamp,
+};
 use heatlog_store::{Checkpoint, GenerationId, Halt, Health, Progress, Question, Report, Store, StoreError};
 use heatlog_store::{Unflushed, Versioned};
 use parking_lot::Mutex;
 
-use crate::activity::Activities;
+use crate::activity::{Activities, Place};
 
 /// Less than this is not worth a flush of its own at a month's end.
 const FEWEST_BYTES_OF_A_MONTH: usize = 4 << 20;
@@ -128,29 +130,37 @@ impl Tenure {
         }
         state.activities.advance(now);
         let carried_to = Offset(state.checkpoint.value.carried_to.0.saturating_sub(state.checkpoint.value.base));
+        // Beacons mostly come in runs of one site.
+        let mut last_site: Option<(Planned<'_>, Place)> = None;
         batch.read(&mut |offset, record| {
             if offset < state.next || absorbed.needs_fresh_plan {
                 return;
             }
             state.move_to(self.partition, offset);
             let month_before = state.fold.latest_month();
+            if let Ok(beacon) = record
+                && last_site.is_none_or(|((key, _), _)| key.as_str() != beacon.site)
+            {
+                last_site = plan.of(beacon).map(|planned| (planned, state.activities.place_of(planned.0)));
+            }
+            let (planned, place) = last_site.unzip();
             match record {
                 Ok(beacon) if offset < state.live_from || offset < carried_to && plan.is_sealed(beacon) => {
-                    if state.fold.recall(offset, beacon) {
-                        state.activities.note(beacon);
+                    if let (true, Some(place)) = (state.fold.recall(offset, beacon), place) {
+                        state.activities.note(place, beacon);
                     }
                 }
                 Err(_) if offset < state.live_from => {}
-                Ok(beacon) if !plan_is_fresh && !plan.0.contains_key(&*beacon.site) => {
+                Ok(_) if planned.is_none() && !plan_is_fresh => {
                     absorbed.needs_fresh_plan = true;
                     return;
                 }
                 Ok(beacon) => {
-                    let outcome = state.fold.apply(plan, offset, beacon);
+                    let outcome = state.fold.apply_as(planned, offset, beacon);
                     absorbed.outcomes[outcome as usize] += 1;
                     state.last_received = Some(beacon.received);
-                    if matches!(outcome, Outcome::Counted | Outcome::Excluded) {
-                        state.activities.note(beacon);
+                    if let (Outcome::Counted | Outcome::Excluded, Some(place)) = (outcome, place) {
+                        state.activities.note(place, beacon);
                     } else if outcome.is_fault() {
                         state.reject(self.partition, offset, outcome.name(), encode_record(beacon), now);
                     }
@@ -229,7 +239,7 @@ impl Tenure {
         let span = state.checkpoint.value.span(self.partition, state.live_from, next);
         let live = state.fold.deltas();
         if selection.single_page().is_some() {
-            live.selected(selection).iter().for_each(|key| live.prepare(key));
+            live.selected(selection).into_iter().for_each(|(_, id)| live.prepare(id));
         }
         let live = unflushed(span, live, selection);
         let frozen = state.frozen.clone();
@@ -310,10 +320,8 @@ impl State {
 }
 
 fn unflushed(span: Span, deltas: &Deltas, selection: &Selection) -> Unflushed {
-    let with_index = |key| {
-        let index = deltas.index(&key, selection.layers);
-        (key, Arc::new(index))
-    };
+    let mut indexer = Indexer::new(selection.layers);
+    let with_index = |(key, id)| (key, Arc::new(deltas.index(id, &mut indexer)));
     Unflushed { span, indexes: deltas.selected(selection).into_iter().map(with_index).collect() }
 }
 

@@ -26,12 +26,20 @@ fn with_clicks(path: &str, number: usize, click: impl Fn(usize) -> Value) -> Val
     beacon
 }
 
+fn peak_megabytes(process: u32) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    std::thread::sleep(std::time::Duration::from_millis(10));
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"))?;
+    Some(kilobytes.parse::<u64>().unwrap() >> 10)
+}
+
 fn stays_within_bounds(installation: fn(String) -> Installation) {
     let count: usize = std::env::var("HEATLOG_TEST_BOUNDS").map_or(10_000, |count| count.parse().unwrap());
     let installation = installation(std::env::var("HEATLOG_BIN").unwrap_or(env!("CARGO_BIN_EXE_heatlog").to_owned()));
     installation.run(&["site", "add", SITE]);
     // The budget shrinks with the traffic, so that a small run also flushes for want of memory.
-    let mut server = installation.serve(&["--memory", &(count * 56 / 1_000_000).clamp(1, 56).to_string()]);
+    let default = heatlog_processor::ProcessorOptions::default().memory >> 20;
+    let mut server = installation.serve(&["--memory", &(count * default / 1_000_000).clamp(1, default).to_string()]);
 
     send(&server, count / 50, |array| {
         (0..50).map(|place| beacon(SITE, &format!("/p/{array}/{place}"), "1", 1)).collect()
@@ -44,13 +52,15 @@ fn stays_within_bounds(installation: fn(String) -> Installation) {
     let (views, clicks) = ((count + count / 100) as u64, 3 * count as u64);
     server.wait_for_totals(SITE, views, clicks);
     assert!(server.metric("heatlog_flushes_total") > 0.0);
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap();
-    let peak =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok());
-    println!("peak memory: {} MB", peak.unwrap() >> 10);
-    assert!(peak.unwrap() >> 10 <= MOST_RESIDENT_MB);
-
+    // The last flush counts too, so the peak is read for as long as the process lives.
+    let id = server.process.id();
+    let before = peak_megabytes(id).unwrap();
+    let watcher = std::thread::spawn(move || std::iter::from_fn(|| peak_megabytes(id)).fold(before, u64::max));
     assert!(server.terminate().success());
+    let peak = watcher.join().unwrap();
+    println!("peak memory: {peak} MB");
+    assert!(peak <= MOST_RESIDENT_MB);
+
     server.restart();
     server.wait_for_totals(SITE, views, clicks);
     let get = |route: &str| server.get_json(&format!("/api/v1/sites/{SITE}/{route}"));

@@ -1,6 +1,6 @@
 //! Keeps an index within its limits, whatever was sent. It gives up detail, and never a count.
 
-use super::{Edge, ElementCell, Index, Key, Kind, Layer, Names, PageCell};
+use super::{Edge, ElementCell, Index, Key, Layer, PageCell};
 
 /// With its totals and marks, a document stays well under MongoDB's 16 MB.
 pub const MAX_INDEX_BYTES: usize = 8 << 20;
@@ -31,36 +31,8 @@ impl Index {
 
     /// Makes cells `2^level` times as wide and tall, and pools all but the most used names.
     fn reduce(&mut self, level: u32, max_elements: usize) {
-        let (variants, elements) = (self.variants(), self.elements());
-        let mut variant_uses = vec![0; variants.len()];
-        let mut element_uses = vec![0; elements.len()];
-        let counted = [Layer::Totals, Layer::Page(Kind::Click), Layer::Element(Kind::Click)].map(Layer::code);
-        for (key, count) in self.entries().filter(|(key, _)| counted.contains(&key.layer_code())) {
-            let element = key.element().and_then(|place| element_uses.get_mut(place as usize));
-            for uses in variant_uses.get_mut(usize::from(key.variant())).into_iter().chain(element) {
-                *uses = count.saturating_add(*uses);
-            }
-        }
-        let kept_variants = most_used(&variants, &variant_uses, MAX_VARIANTS);
-        let kept_elements = most_used(&elements, &element_uses, max_elements);
-        let built = Index::build(
-            self.entries().map(|(key, count)| (coarsened(key, level), count)).collect(),
-            |place| kept_variants.get(place as usize).copied().unwrap_or(OTHER),
-            |place| kept_elements.get(place as usize).copied().unwrap_or(OTHER),
-        );
-        *self = Index { sample_url: self.sample_url.take(), reduced: true, ..built };
+        *self = Index { reduced: true, ..self.rebuilt(max_elements, |key| coarsened(key, level)) };
     }
-}
-
-/// Each name, or [`OTHER`] in its place, so that at most `limit` distinct ones remain.
-fn most_used<'a>(names: &'a Names, uses: &[u64], limit: usize) -> Vec<&'a str> {
-    let mut kept: Vec<&str> = names.iter().collect();
-    if kept.len() > limit {
-        let mut ranking: Vec<usize> = (0..kept.len()).collect();
-        ranking.sort_by_key(|&place| std::cmp::Reverse(uses[place]));
-        ranking.iter().skip(limit.saturating_sub(1)).for_each(|&place| kept[place] = OTHER);
-    }
-    kept
 }
 
 fn coarsened(key: Key, level: u32) -> Key {

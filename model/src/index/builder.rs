@@ -1,7 +1,7 @@
 //! Makes an index from counters that come group by group, in the order of the groups' numbers.
 
-use super::run::{Run, put_group};
-use super::{Index, Layer, Layers, Measure, PackedNames};
+use super::run::{PIECE, Position, Run, put_piece};
+use super::{Index, Layer, Layers, Measure, Renumbered};
 use crate::Band;
 
 const LAYERS: usize = 15;
@@ -13,25 +13,28 @@ const SUMMED_LAYERS: usize = 2;
 struct Runs {
     bytes: Vec<u8>,
     lengths: [u32; Band::ALL.len()],
-    last_groups: [u32; Band::ALL.len()],
+    positions: [Position; Band::ALL.len()],
 }
 
+/// It keeps its memory from one index to the next.
 pub(crate) struct Builder {
     wanted: Layers,
-    /// About how many counters a busy layer will get.
-    expected: usize,
     sums: [[u64; Measure::ALL.len()]; SUMMED_LAYERS],
     /// For each other layer, the open group's counters: a slot above a count.
     loose: [Vec<u64>; LAYERS],
     touched: Layers,
-    sorted: Vec<(u64, u64)>,
+    piece: Vec<(u64, u64)>,
     runs: [Runs; LAYERS],
 }
 
 impl Builder {
-    pub fn new(wanted: Layers, expected: usize) -> Builder {
-        let (sums, loose, runs) = Default::default();
-        Builder { wanted, expected, sums, loose, touched: Layers(0), sorted: Vec::with_capacity(32), runs }
+    pub fn new(wanted: Layers) -> Builder {
+        let (sums, loose, piece, runs) = Default::default();
+        Builder { wanted, sums, loose, touched: Layers(0), piece, runs }
+    }
+
+    pub fn wanted(&self) -> Layers {
+        self.wanted
     }
 
     /// The slot must fit 32 bits.
@@ -55,49 +58,49 @@ impl Builder {
                 filled[length] = counter;
                 length + usize::from(counter.1 > 0)
             });
-            self.runs[code].put(code, group, &filled[..length], self.expected);
+            self.runs[code].put(code, group, &filled[..length]);
         }
         while !self.touched.is_empty() {
             let code = self.touched.0.trailing_zeros() as usize;
             self.touched.0 &= self.touched.0 - 1;
             self.loose[code].sort_unstable();
-            self.sorted.clear();
             for counter in self.loose[code].drain(..) {
                 let (slot, count) = (counter >> 32, u64::from(counter as u32));
-                match self.sorted.last_mut() {
-                    Some(last) if last.0 == slot => last.1 += count,
-                    _ => self.sorted.push((slot, count)),
+                if let Some(last) = self.piece.last_mut().filter(|last| last.0 == slot) {
+                    last.1 += count;
+                    continue;
                 }
+                if self.piece.len() == PIECE {
+                    self.runs[code].put(code, group, &self.piece);
+                    self.piece.clear();
+                }
+                self.piece.push((slot, count));
             }
-            self.runs[code].put(code, group, &self.sorted, self.expected);
+            self.runs[code].put(code, group, &self.piece);
+            self.piece.clear();
         }
     }
 
-    pub fn finish(self, variants: PackedNames, elements: PackedNames) -> Index {
+    /// Gives all groups so far, and starts afresh.
+    pub fn finish(&mut self, variants: Renumbered<'_>, elements: Renumbered<'_>) -> Index {
         let mut counters = Vec::with_capacity(self.runs.iter().map(|runs| runs.bytes.len()).sum());
         let mut runs =
             Vec::with_capacity(self.runs.iter().flat_map(|it| it.lengths).filter(|&bytes| bytes > 0).count());
-        for (code, layer) in (0..).zip(&self.runs).filter(|(_, layer)| !layer.bytes.is_empty()) {
-            counters.extend_from_slice(&layer.bytes);
-            let filled = (0..).zip(layer.lengths).filter(|&(_, length)| length > 0);
+        for (code, layer) in (0..).zip(&mut self.runs).filter(|(_, layer)| !layer.bytes.is_empty()) {
+            counters.append(&mut layer.bytes);
+            layer.positions = Default::default();
+            let filled = (0..).zip(std::mem::take(&mut layer.lengths)).filter(|&(_, length)| length > 0);
             runs.extend(filled.map(|(band, length)| Run { number: code << 2 | band, length }));
         }
-        Index { sample_url: None, reduced: false, variants, elements, runs, counters }
+        Index::named(variants, elements, (runs, counters))
     }
 }
 
 impl Runs {
     #[inline]
-    fn put(&mut self, code: usize, group: u32, counters: &[(u64, u64)], expected: usize) {
-        if counters.is_empty() {
-            return;
-        }
-        if self.bytes.capacity() == 0 {
-            self.bytes.reserve((3 * expected + 32).min(4096));
-        }
-        let (band, within_run, before) = ((group >> 16) as usize, group & 0xffff, self.bytes.len());
-        let step = within_run - std::mem::replace(&mut self.last_groups[band], within_run);
-        put_group(&mut self.bytes, code as u8, step.into(), counters);
+    fn put(&mut self, code: usize, group: u32, counters: &[(u64, u64)]) {
+        let (band, before) = ((group >> 16) as usize, self.bytes.len());
+        put_piece(&mut self.bytes, code as u8, &mut self.positions[band], (group & 0xffff).into(), counters);
         self.lengths[band] += (self.bytes.len() - before) as u32;
     }
 }

@@ -26,9 +26,13 @@ impl Group {
         (self.band as u32) << 16 | u32::from(self.variant) << 8 | (self.source as u32) << 5 | u32::from(self.day)
     }
 
-    /// A group's number with another variant in it.
-    pub(crate) fn renumbered(number: u32, change: impl FnOnce(u32) -> u32) -> u32 {
-        number & !0xff00 | change(number >> 8 & 0xff) << 8
+    /// The variant in a group's number.
+    pub(crate) fn variant_in(number: u32) -> u32 {
+        number >> 8 & 0xff
+    }
+
+    pub(crate) fn with_variant(number: u32, variant: u32) -> u32 {
+        number & !0xff00 | variant << 8
     }
 }
 

@@ -13,6 +13,7 @@ mod merge;
 mod names;
 mod rebuild;
 mod run;
+mod total;
 
 pub use bound::{MAX_ELEMENTS, MAX_INDEX_BYTES, MAX_VARIANTS, OTHER};
 pub(crate) use builder::Builder;
@@ -20,7 +21,7 @@ pub use encoding::{BadIndex, Sections};
 pub use key::Group;
 pub use layer::*;
 pub use names::Names;
-pub(crate) use names::{MAX_NAME_BYTES, Renumbering};
+pub(crate) use names::{MAX_NAME_BYTES, Renumbered, Renumbering};
 pub use run::Block;
 
 use crate::{Band, DaySet, Source};
@@ -148,34 +149,6 @@ impl Index {
         copy.sample_url.take_if(|_| !layers.contains(Layer::Totals));
         copy.reduced = self.reduced && (layers != Layers::TOTALS || self.variants().iter().any(|name| name == OTHER));
         copy
-    }
-
-    /// A copy with only these days.
-    pub fn only_days(&self, days: DaySet) -> Index {
-        self.rebuilt(self.entries().filter(|(key, _)| days.contains(key.day())).collect())
-    }
-
-    /// One index for each day that has counters.
-    pub fn by_day(&self) -> Vec<(u8, Index)> {
-        let mut days: [Vec<Entry>; 32] = Default::default();
-        self.entries().for_each(|entry| days[usize::from(entry.0.day())].push(entry));
-        let filled = (0..).zip(days).filter(|(_, entries)| !entries.is_empty());
-        filled.map(|(day, entries)| (day, self.rebuilt(entries))).collect()
-    }
-
-    /// The same counters with their days added together, as day 0.
-    pub fn month_total(&self) -> Index {
-        let (mut writer, mut of_segment) = (Writer::with_capacity(self.counters.len() / 2), Vec::new());
-        let mut entries = self.entries().map(|(key, count)| (key.in_month_total(), count)).peekable();
-        while let Some(entry) = entries.next() {
-            of_segment.push(entry);
-            if entries.peek().is_none_or(|next| next.0.with_slot(0) != entry.0.with_slot(0)) {
-                writer.push_loose(&mut of_segment);
-                of_segment.clear();
-            }
-        }
-        let (runs, counters) = writer.finish();
-        Index { runs, counters, ..self.with_runs(Vec::new(), self.elements.clone()) }
     }
 
     pub(crate) fn offer_sample_url(&mut self, url: &str) {

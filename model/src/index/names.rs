@@ -1,12 +1,12 @@
 //! A sorted list of labels, packed so that each stores only what differs from the one before it.
 
-use foldhash::HashMap;
+use std::cmp::Reverse;
 
+use super::OTHER;
 use super::run::{put_varint, take_varint};
 
 /// No label is longer. Ingest's limits are lower; this one holds for any other writer of the journal.
 pub(crate) const MAX_NAME_BYTES: usize = 512;
-const RECENT: usize = 256;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, bincode::Encode, bincode::Decode)]
 pub(crate) struct PackedNames(Vec<u8>);
@@ -16,7 +16,7 @@ impl PackedNames {
         let sorted = sorted.into_iter();
         let mut bytes = Vec::with_capacity(32 * sorted.size_hint().0.saturating_sub(1));
         let mut previous: &[u8] = &[];
-        for name in sorted.into_iter().map(str::as_bytes) {
+        for name in sorted.map(str::as_bytes) {
             let shared = previous.iter().zip(name).take_while(|(a, b)| a == b).count();
             put_varint(&mut bytes, shared as u64);
             put_varint(&mut bytes, (name.len() - shared) as u64);
@@ -74,47 +74,56 @@ impl Names {
     }
 }
 
-/// Numbers the ids that occur in order of appearance, and then maps those numbers to places in a sorted list of names.
+/// Finds the places of the ids that occur in a sorted list of their names. It serves one list after another.
+#[derive(Default)]
 pub(crate) struct Renumbering {
-    numbers: HashMap<u32, u32>,
-    /// Some of the same, each under its id plus 1.
-    recent: [(u32, u32); RECENT],
+    met: Vec<u32>,
+    /// By id: 1 more than its uses if it was met, and otherwise 0.
+    uses: Vec<u32>,
+    places: Vec<u32>,
 }
 
-impl Default for Renumbering {
-    fn default() -> Self {
-        Renumbering { numbers: HashMap::default(), recent: [(0, 0); RECENT] }
-    }
+pub(crate) struct Renumbered<'a> {
+    pub names: PackedNames,
+    /// By id. Only those of the ids that were met mean anything.
+    pub places: &'a [u32],
+    pub is_pooled: bool,
 }
 
 impl Renumbering {
+    /// It takes memory for every id up to this one.
     #[inline(always)]
-    pub fn meet(&mut self, id: u32) -> u32 {
-        match self.recent[id as usize % RECENT] {
-            (recent, number) if recent.checked_sub(1) == Some(id) => number,
-            _ => self.look_up(id),
+    pub fn meet(&mut self, id: u32, uses: u32) {
+        if self.uses.len() <= id as usize {
+            self.uses.resize(id as usize + 1, 0);
         }
+        let known = &mut self.uses[id as usize];
+        if *known == 0 {
+            self.met.push(id);
+        }
+        *known = uses.saturating_add((*known).max(1));
     }
 
-    fn look_up(&mut self, id: u32) -> u32 {
-        if self.numbers.len() == 1 {
-            self.numbers.reserve(48);
+    /// Numbers the ids that were met since the last call. Past `limit`, the least used share [`OTHER`].
+    pub fn sorted<'a>(&mut self, limit: usize, name_of: impl Fn(u32) -> &'a str) -> Renumbered<'_> {
+        let Renumbering { met, uses, places } = self;
+        let is_pooled = met.len() > limit;
+        let kept = if is_pooled { limit.saturating_sub(1) } else { met.len() };
+        if is_pooled {
+            met.select_nth_unstable_by_key(kept, |&id| (Reverse(uses[id as usize]), name_of(id)));
         }
-        let next = self.numbers.len() as u32;
-        let number = *self.numbers.entry(id).or_insert(next);
-        self.recent[id as usize % RECENT] = (id.wrapping_add(1), number);
-        number
-    }
-
-    /// The names, and each number's place among them. Two ids may share a name.
-    pub fn sorted<'a>(self, name_of: impl Fn(u32) -> &'a str) -> (PackedNames, Vec<u32>) {
-        let mut named: Vec<(&str, u32)> = self.numbers.into_iter().map(|(id, number)| (name_of(id), number)).collect();
+        let mut named: Vec<(&str, &[u32])> = met[..kept].chunks(1).map(|id| (name_of(id[0]), id)).collect();
+        named.extend(is_pooled.then(|| (OTHER, &met[kept..])));
         named.sort_unstable_by_key(|&(name, _)| name);
-        let mut places = vec![0; named.len()];
-        for (place, same) in named.chunk_by(|a, b| a.0 == b.0).enumerate() {
-            same.iter().for_each(|&(_, number)| places[number as usize] = place as u32);
+        places.resize(uses.len(), 0);
+        for (place, same) in (0..).zip(named.chunk_by(|one, next| one.0 == next.0)) {
+            for &id in same.iter().flat_map(|&(_, ids)| ids) {
+                (places[id as usize], uses[id as usize]) = (place, 0);
+            }
         }
         named.dedup_by_key(|&mut (name, _)| name);
-        (PackedNames::pack(named.iter().map(|&(name, _)| name)), places)
+        let names = PackedNames::pack(named.iter().map(|&(name, _)| name));
+        met.clear();
+        Renumbered { names, places, is_pooled }
     }
 }

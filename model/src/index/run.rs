@@ -12,6 +12,8 @@ use super::key::{Entry, Key};
 
 const BLOCK: u64 = 1;
 const FEWEST_IN_A_BLOCK: usize = 12;
+/// A group is written in pieces of this many counters, so that a huge one is never all unpacked.
+pub(super) const PIECE: usize = 8192;
 
 type Item = [u8; 3];
 
@@ -21,12 +23,19 @@ pub(super) struct Run {
     pub length: u32,
 }
 
+/// The group and slot that were last written in a run.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Position {
+    group: u64,
+    slot: u64,
+}
+
 #[derive(Default)]
 pub(super) struct Writer {
     runs: Vec<Run>,
     bytes: Vec<u8>,
-    last_group: u64,
-    /// The slots and counts of the group that is not written yet, and one of its keys.
+    position: Position,
+    /// The slots and counts of the piece that is not written yet, and a key of its group.
     open: Vec<(u64, u64)>,
     open_key: Key,
 }
@@ -39,8 +48,8 @@ impl Writer {
     /// Keys must rise.
     #[inline]
     pub fn push(&mut self, key: Key, count: u64) {
-        if key.with_slot(0) != self.open_key {
-            self.close_group();
+        if key.with_slot(0) != self.open_key || self.open.len() == PIECE {
+            self.close_piece();
             self.open_key = key.with_slot(0);
         }
         self.open.push((key.slot(), count));
@@ -56,43 +65,46 @@ impl Writer {
 
     /// Takes over a whole run as it is.
     pub fn copy(&mut self, number: u8, bytes: &[u8]) {
-        self.close_group();
+        self.close_piece();
         self.runs.push(Run { number, length: bytes.len() as u32 });
         self.bytes.extend_from_slice(bytes);
     }
 
     pub fn finish(mut self) -> (Vec<Run>, Vec<u8>) {
-        self.close_group();
+        self.close_piece();
         (self.runs, self.bytes)
     }
 
-    fn close_group(&mut self) {
+    fn close_piece(&mut self) {
         if self.open.is_empty() {
             return;
         }
         let (key, before) = (self.open_key, self.bytes.len());
         let mut run = self.runs.pop_if(|run| run.number == key.run()).unwrap_or_else(|| {
-            self.last_group = 0;
+            self.position = Position::default();
             Run { number: key.run(), length: 0 }
         });
-        let step = key.within_run().wrapping_sub(std::mem::replace(&mut self.last_group, key.within_run()));
-        put_group(&mut self.bytes, key.layer_code(), step, &self.open);
+        put_piece(&mut self.bytes, key.layer_code(), &mut self.position, key.within_run(), &self.open);
         self.open.clear();
         run.length += (self.bytes.len() - before) as u32;
         self.runs.push(run);
     }
 }
 
-/// Appends a group's slots and counts. It lies `step` groups after the last one, or after group 0 in a new run.
+/// Appends slots and counts of one group.
 #[inline]
-pub(super) fn put_group(bytes: &mut Vec<u8>, layer_code: u8, step: u64, counters: &[(u64, u64)]) {
-    let Some(&(slot, count)) = counters.first() else { return };
+pub(super) fn put_piece(bytes: &mut Vec<u8>, layer_code: u8, at: &mut Position, group: u64, counters: &[(u64, u64)]) {
+    let Some((&(slot, count), last)) = counters.first().zip(counters.last()) else { return };
+    let before = std::mem::replace(at, Position { group, slot: last.0 });
+    let step = group.wrapping_sub(before.group);
     if step == 0 {
-        put_counter(bytes, slot, count);
+        put_counter(bytes, slot.wrapping_sub(before.slot), count);
     } else {
         put_varint(bytes, step << 2 | u64::from(count != 1) << 1 | 1);
         put_varint(bytes, slot);
-        put_varint_if(bytes, count, count != 1);
+        if count != 1 {
+            put_varint(bytes, count);
+        }
     }
     let step_of = |pair: &[(u64, u64)]| (pair[1].0.wrapping_sub(pair[0].0), pair[1].1);
     // It starts with the counter that was written last.
@@ -116,7 +128,9 @@ pub(super) fn put_group(bytes: &mut Vec<u8>, layer_code: u8, step: u64, counters
 #[inline(always)]
 fn put_counter(bytes: &mut Vec<u8>, step: u64, count: u64) {
     put_varint(bytes, step << 2 | u64::from(count != 1) << 1);
-    put_varint_if(bytes, count, count != 1);
+    if count != 1 {
+        put_varint(bytes, count);
+    }
 }
 
 /// The slots and counts that follow a counter in its group and can be read quickly. Slots rise.
@@ -124,6 +138,12 @@ fn put_counter(bytes: &mut Vec<u8>, step: u64, count: u64) {
 pub struct Block<'a> {
     items: &'a [Item],
     slot: u64,
+}
+
+impl Block<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
 }
 
 impl Iterator for Block<'_> {
@@ -137,6 +157,7 @@ impl Iterator for Block<'_> {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Reader<'a> {
     number: u8,
     bytes: &'a [u8],
@@ -178,23 +199,17 @@ impl Iterator for Reader<'_> {
     }
 }
 
+/// How long a number is, is a coin toss, so this does not branch on it.
 #[inline(always)]
-pub(super) fn put_varint(bytes: &mut Vec<u8>, value: u64) {
-    put_varint_if(bytes, value, true);
-}
-
-/// Whether a counter has a count, and how long its numbers are, is a coin toss, so this branches on neither.
-#[inline(always)]
-fn put_varint_if(bytes: &mut Vec<u8>, mut value: u64, is_needed: bool) {
+pub(super) fn put_varint(bytes: &mut Vec<u8>, mut value: u64) {
     while value >> 28 != 0 {
         bytes.push(value as u8 | 0x80);
         value >>= 7;
     }
-    let value = value as u32;
-    let spread = value & 0x7f | (value & 0x7f << 7) << 1 | (value & 0x7f << 14) << 2 | (value & 0x7f << 21) << 3;
-    let extra_bytes = (spread | 1).ilog2() / 8;
-    let length = bytes.len() + (1 + extra_bytes as usize) * usize::from(is_needed);
-    bytes.extend_from_slice(&(spread | 0x80_8080 >> (24 - 8 * extra_bytes)).to_le_bytes());
+    let spread = [7, 15, 23].into_iter().fold(value as u32, |bits, gap| bits + (bits >> gap << gap));
+    let extra_bytes: usize = [7, 14, 21].into_iter().map(|bits| usize::from(value >> bits != 0)).sum();
+    let length = bytes.len() + 1 + extra_bytes;
+    bytes.extend_from_slice(&(spread | [0, 0x80, 0x8080, 0x80_8080][extra_bytes]).to_le_bytes());
     bytes.truncate(length);
 }
 
@@ -223,7 +238,7 @@ mod tests {
             let (number, mut entries) = (random.u8(..60), Vec::new());
             for group in (0..4).filter(|&group| group == seed % 4 || seed % 3 > 0) {
                 let (step_bits, count_bits, mut slot) = (random.u32(1..19), random.u32(1..11), 0);
-                for _ in 0..random.usize(1..60) {
+                for _ in 0..random.usize(1..if seed % 50 == 0 { 3 * PIECE } else { 60 }) {
                     let count = if random.u8(..30) == 0 { random.u64(1..) } else { random.u64(1..1 << count_bits) };
                     entries.push((Key::from_parts(number, group * 999, slot), count));
                     slot += random.u64(1..1 << step_bits);

@@ -33,6 +33,7 @@ fn clicks_on_every_cell_of_a_huge_page_are_coarsened() {
     };
     let mut index = fold((0..1024).map(row));
     let part = index.clone();
+    assert!(part.by_day().pop().unwrap().1 == part, "a huge group has other bytes when it is written again");
     // The same cells on other days and from other sources are counters of their own.
     for copy in 1..20 {
         let moved = |beacon: Beacon<'static>| Beacon {

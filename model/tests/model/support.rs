@@ -50,7 +50,8 @@ pub fn fold_with(rules: Rules, beacons: impl IntoIterator<Item = Beacon<'static>
 }
 
 pub fn indexes(deltas: &Deltas) -> BTreeMap<String, Index> {
-    let named = |key: &PageMonth| (format!("{} {}", key.month, key.page), deltas.index(key, Layers::ALL));
+    let mut indexer = Indexer::new(Layers::ALL);
+    let named = |(key, id): (&PageMonth, _)| (format!("{} {}", key.month, key.page), deltas.index(id, &mut indexer));
     deltas.page_months().into_iter().map(named).collect()
 }
 

@@ -87,7 +87,9 @@ impl Points {
             if takes_all || cell.loose {
                 let grid = if cell.fixed { &mut self.fixed } else { &mut self.page };
                 grid.add(cell.column, cell.row, counter.count);
-                grid.add_from(block, PageCell { column: 0, row: 0, ..cell }.slot());
+                if !block.is_empty() {
+                    grid.add_from(block, PageCell { column: 0, row: 0, ..cell }.slot());
+                }
             }
         });
     }

@@ -2,6 +2,8 @@
 //!
 //! An entry holds for one version of its *month* document, which the store names for each query. Every finished flush
 //! of a page raises that version, so it vouches for the page's day documents too. A later copy takes an entry's place.
+//!
+//! A busy month that was never split has no month total in the store. It gets one here when it is asked for again.
 
 use std::sync::Arc;
 
@@ -9,6 +11,8 @@ use heatlog_model::index::{Index, Sections};
 use heatlog_store::{Document, DocumentKey, Head, StoreError, Version};
 
 const ENTRY_OVERHEAD_BYTES: usize = 512;
+/// The days of a smaller index share too few cells for their total to be quicker to read.
+const FEWEST_BYTES_TO_TOTAL: usize = 16 << 10;
 
 /// A document with its grids decoded.
 #[derive(Default)]
@@ -30,11 +34,19 @@ impl Stored {
     }
 }
 
-pub(super) struct Cache(moka::sync::Cache<(DocumentKey, Sections), (Version, Arc<Stored>)>);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Form {
+    AsStored,
+    MonthTotal,
+}
+
+type Key = (DocumentKey, Sections, Form);
+
+pub(super) struct Cache(moka::sync::Cache<Key, (Version, Arc<Stored>)>);
 
 impl Cache {
     pub fn new(bytes: u64) -> Cache {
-        let weigh = |(key, _): &(DocumentKey, Sections), (_, stored): &(Version, Arc<Stored>)| {
+        let weigh = |(key, ..): &Key, (_, stored): &(Version, Arc<Stored>)| {
             (key.page_month.page.as_str().len() + stored.head.totals.len() + stored.grids.size() + ENTRY_OVERHEAD_BYTES)
                 as u32
         };
@@ -44,11 +56,32 @@ impl Cache {
     }
 
     pub fn get(&self, key: &DocumentKey, month_version: Version, sections: Sections) -> Option<Arc<Stored>> {
-        let current = |sections| self.0.get(&(key.clone(), sections)).filter(|(version, _)| *version == month_version);
-        current(sections).or_else(|| current(Sections::ALL)).map(|(_, stored)| stored)
+        self.find((key, sections, Form::AsStored), month_version)
+    }
+
+    /// For a query that takes every day of the month, so the grids may come with their days added together.
+    pub fn get_all_days(&self, key: &DocumentKey, version: Version, sections: Sections) -> Option<Arc<Stored>> {
+        self.find((key, sections, Form::MonthTotal), version).or_else(|| {
+            let month = self.get(key, version, sections)?;
+            if month.head.split.is_some() || month.grids.size() < FEWEST_BYTES_TO_TOTAL {
+                return Some(month);
+            }
+            let total = Arc::new(Stored { head: month.head.clone(), grids: month.grids.month_total(), ..*month });
+            self.insert((key.clone(), sections, Form::MonthTotal), version, total.clone());
+            Some(total)
+        })
     }
 
     pub fn put(&self, key: DocumentKey, month_version: Version, sections: Sections, stored: Arc<Stored>) {
-        self.0.insert((key, if stored.is_whole { Sections::ALL } else { sections }), (month_version, stored));
+        self.insert((key, sections, Form::AsStored), month_version, stored);
+    }
+
+    fn find(&self, (key, sections, form): (&DocumentKey, Sections, Form), wanted: Version) -> Option<Arc<Stored>> {
+        let current = |sections| self.0.get(&(key.clone(), sections, form)).filter(|(version, _)| *version == wanted);
+        current(sections).or_else(|| current(Sections::ALL)).map(|(_, stored)| stored)
+    }
+
+    fn insert(&self, (key, sections, form): Key, month_version: Version, stored: Arc<Stored>) {
+        self.0.insert((key, if stored.is_whole { Sections::ALL } else { sections }, form), (month_version, stored));
     }
 }

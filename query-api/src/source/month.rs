@@ -6,7 +6,7 @@ use heatlog_model::index::{Index, Layers};
 use heatlog_model::{DaySet, Standing};
 use heatlog_store::{DocumentKey, Head, StoreError, Version};
 
-use super::cache::Stored;
+use super::cache::{Cache, Stored};
 use super::{Part, Reading};
 
 /// What was read of one page-month.
@@ -51,7 +51,8 @@ impl Reading<'_> {
         let cache = &self.source.cache;
         let mut missing = Vec::new();
         for read in reads.iter_mut().filter(|read| read.month.head.version != Version::ABSENT) {
-            match cache.get(&read.key, read.month.head.version, self.sections) {
+            let get = if read.wanted == read.key.page_month.month.days() { Cache::get_all_days } else { Cache::get };
+            match get(cache, &read.key, read.month.head.version, self.sections) {
                 Some(stored) => read.month = stored,
                 None => missing.push(read),
             }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use heatlog_journal::Journal;
 use heatlog_model::index::Layers;
-use heatlog_model::{Beacon, DaySet, Deltas, Fold, Offset, Partition, Plan};
+use heatlog_model::{Beacon, DaySet, Deltas, Fold, Indexer, Offset, Partition, Plan};
 use heatlog_store::{Checkpoint, Progress};
 use indicatif::ProgressBar;
 use parking_lot::Mutex;
@@ -72,14 +72,15 @@ impl Refold {
     /// Takes deltas from between the last stop and the next.
     fn complete_served(&self, deltas: &Deltas, pass: &Pass) {
         let Some(&stop) = self.stops.first() else { return };
-        for key in deltas.page_months() {
+        let mut indexer = Indexer::new(Layers::ALL);
+        for (key, id) in deltas.page_months() {
             let Some(ahead) = pass.ledger.lock().entry(key).map(|entry| entry.ahead.clone()) else { continue };
             let holding = ahead.iter().filter(|(_, marks)| marks.get(self.partition) >= self.start.mark(stop));
             let held: DaySet = holding.map(|&(day, _)| day).collect();
             if held.contains(0) {
                 continue;
             }
-            let index = deltas.index(key, Layers::ALL);
+            let index = deltas.index(id, &mut indexer);
             let mut tally = Tally::of(&index, Layers::TOTALS, DaySet::ALL);
             tally.add(&Tally::of(&index, Layers::GRIDS, DaySet::ALL.without(held)));
             if let Some(entry) = pass.ledger.lock().entry(key) {
@@ -90,8 +91,9 @@ impl Refold {
 }
 
 fn add_fresh(deltas: &Deltas, pass: &Pass) {
-    for key in deltas.page_months().into_iter().filter(|key| pass.ledger.lock().takes(key)) {
-        let tally = Tally::of(&deltas.index(key, Layers::ALL), Layers::ALL, DaySet::ALL);
+    let mut indexer = Indexer::new(Layers::ALL);
+    for (key, id) in deltas.page_months().into_iter().filter(|(key, _)| pass.ledger.lock().takes(key)) {
+        let tally = Tally::of(&deltas.index(id, &mut indexer), Layers::ALL, DaySet::ALL);
         if let Some(entry) = pass.ledger.lock().entry(key) {
             entry.fresh.add(&tally);
         }

@@ -48,7 +48,9 @@ async fn each_kind_of_damage_is_named_and_a_replay_repairs_it() {
     views.iter_mut().rev().find_map(|beacon| beacon.clicks.first_mut()).unwrap().spot.x += 8;
     let (mut fold, plan) = (Fold::default(), rig.catalog.current().plan(rig.catalog.current().served()));
     (0..).zip(&views).for_each(|(offset, beacon)| _ = fold.apply(&plan, Offset(offset), beacon));
-    let moved: Index = fold.deltas().index(&quiet.0.page_month, heatlog_model::index::Layers::GRIDS);
+    let deltas = fold.take_deltas();
+    let (_, id) = deltas.page_months().into_iter().find(|(key, _)| **key == quiet.0.page_month).unwrap();
+    let moved: Index = deltas.index(id, &mut heatlog_model::Indexer::new(heatlog_model::index::Layers::GRIDS));
     overwrite(&rig, &quiet.0, |month| month.grids = moved.encode()).await;
 
     let expected = [

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod answers;
+mod large;
 mod limits;
 mod naive;
 mod rig;
