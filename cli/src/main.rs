@@ -1,5 +1,6 @@
 //! The `heatlog` binary: flags and wiring.
 
+mod allocator;
 mod commands;
 mod demo;
 mod http;
@@ -16,9 +17,6 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use tracing_subscriber::EnvFilter;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Self-hosted click and scroll heatmaps with exact counts
 #[derive(Debug, Parser)]
@@ -101,10 +99,9 @@ enum Command {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    // Huge pages speed up a replay, and cost a busy server a quarter more memory.
-    #[cfg(target_os = "linux")]
-    if matches!(cli.command, Command::Serve(_)) {
-        rustix::thread::disable_transparent_huge_pages(true).ok();
+    match cli.command {
+        Command::Serve(_) => allocator::stay_small(),
+        _ => allocator::stay_fast(),
     }
     let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
         let outcome = runtime.block_on(run(cli));

@@ -1,6 +1,6 @@
 //! A topic's id, which tells it from an earlier topic of the same name.
 //!
-//! librdkafka has the call and the `rdkafka` crate does not wrap it. This is the project's only unsafe code.
+//! librdkafka has the call and the `rdkafka` crate does not wrap it.
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString, c_char};
