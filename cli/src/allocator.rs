@@ -19,9 +19,9 @@ pub fn stay_small() {
     rustix::thread::disable_transparent_huge_pages(true).ok();
 }
 
-/// For a command: it will need its memory again, and it ends soon.
+/// For a command such as a replay: what one flush frees, the fold soon needs again.
 pub fn stay_fast() {
-    set_purge_delay(30_000);
+    set_purge_delay(4000);
 }
 
 fn set_purge_delay(millis: std::ffi::c_long) {

@@ -18,10 +18,11 @@ use crate::tenure::Frozen;
 const FIRST_BATCH: usize = 32;
 const LONGEST_BATCH: usize = 512;
 const BYTES_PER_BATCH: usize = 2 << 20;
-/// Batches are merged while others are with the store. A large flush has more of them, to bridge the store's syncs.
-const BATCHES_AT_ONCE: RangeInclusive<usize> = 2..=16;
-/// Stored documents are outside the memory budget, so few batches have any at one time.
-const READING_AT_ONCE: usize = 2;
+/// Batches are merged while others are with the store, which bridges the store's syncs.
+const BATCHES_AT_ONCE: usize = 16;
+/// The bytes of deltas in those batches: a quarter of the flush, within these limits. One batch counts as half of them
+/// at most, and one that reads documents as just that, since nobody knows their size beforehand.
+const ROOM: RangeInclusive<usize> = 4 << 20..=12 << 20;
 
 pub(crate) struct Merge<'a> {
     store: &'a dyn Store,
@@ -31,7 +32,8 @@ pub(crate) struct Merge<'a> {
     batch_length: AtomicUsize,
     /// The last batch had no stored document, as in a replay, so the next is written without being read first.
     expects_none: AtomicBool,
-    reading: Semaphore,
+    room: Semaphore,
+    half_the_room: usize,
 }
 
 /// Month documents, and their deltas.
@@ -39,10 +41,12 @@ pub(crate) struct Merge<'a> {
 struct Batch {
     keys: Vec<DocumentKey>,
     deltas: Vec<DeltaId>,
+    bytes: usize,
 }
 
 impl<'a> Merge<'a> {
     pub fn new(store: &'a dyn Store, generation: GenerationId, frozen: &'a Frozen, split_bytes: usize) -> Merge<'a> {
+        let room = (frozen.deltas.size() / 4).clamp(*ROOM.start(), *ROOM.end());
         Merge {
             store,
             generation,
@@ -50,7 +54,8 @@ impl<'a> Merge<'a> {
             split_bytes,
             batch_length: FIRST_BATCH.into(),
             expects_none: false.into(),
-            reading: Semaphore::new(READING_AT_ONCE),
+            room: Semaphore::new(room),
+            half_the_room: room / 2,
         }
     }
 
@@ -59,16 +64,14 @@ impl<'a> Merge<'a> {
         let mut keys = self.frozen.deltas.page_months().into_iter().peekable();
         let batches = std::iter::from_fn(move || keys.peek().is_some().then(|| self.next_batch(&mut keys)));
         let merges = stream::iter(batches.map(|batch| self.merge_batch(batch))).boxed();
-        let affordable = self.frozen.deltas.size() / (2 * BYTES_PER_BATCH);
-        let at_once = affordable.clamp(*BATCHES_AT_ONCE.start(), *BATCHES_AT_ONCE.end());
-        merges.buffer_unordered(at_once).try_fold(0, async |sum, written| Ok(sum + written)).await
+        merges.buffer_unordered(BATCHES_AT_ONCE).try_fold(0, async |sum, written| Ok(sum + written)).await
     }
 
     fn next_batch<'k>(&self, keys: &mut impl Iterator<Item = (&'k PageMonth, DeltaId)>) -> Batch {
-        let (mut batch, mut bytes) = (Batch::default(), 0);
-        while batch.keys.len() < self.batch_length.load(Ordering::Relaxed) && bytes < BYTES_PER_BATCH {
+        let mut batch = Batch::default();
+        while batch.keys.len() < self.batch_length.load(Ordering::Relaxed) && batch.bytes < BYTES_PER_BATCH {
             let Some((key, id)) = keys.next() else { break };
-            bytes += self.frozen.deltas.size_of(id);
+            batch.bytes += self.frozen.deltas.size_of(id);
             batch.keys.push(DocumentKey::month(self.generation, key.clone()));
             batch.deltas.push(id);
         }
@@ -78,7 +81,8 @@ impl<'a> Merge<'a> {
     async fn merge_batch(&self, batch: Batch) -> Result<usize, StoreError> {
         let (mut written, mut expects_none) = (0, self.expects_none.load(Ordering::Relaxed));
         loop {
-            let _place = if expects_none { None } else { Some(self.reading.acquire().await) };
+            let bytes = if expects_none { batch.bytes.min(self.half_the_room) } else { self.half_the_room };
+            let _room = self.room.acquire_many(bytes as u32).await;
             let stored =
                 if expects_none { vec![None; batch.keys.len()] } else { self.store.documents(&batch.keys).await? };
             self.pace(&stored);
@@ -92,7 +96,7 @@ impl<'a> Merge<'a> {
     /// Says whether the documents were still as they are given.
     async fn merge_into(
         &self,
-        Batch { keys, deltas }: &Batch,
+        Batch { keys, deltas, .. }: &Batch,
         stored: Vec<Option<Document>>,
         written: &mut usize,
     ) -> Result<bool, StoreError> {
