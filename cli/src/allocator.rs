@@ -1,9 +1,9 @@
-//! The process's allocator, and whether it favours speed or a small footprint.
+//! The process's allocator, and how a server keeps its footprint small.
 //!
 //! The `mimalloc` crate does not wrap the library's options, so this module calls it directly.
 #![allow(unsafe_code)]
 
-use libmimalloc_sys::{mi_option_set, mi_option_t};
+use libmimalloc_sys::{mi_option_set_default, mi_option_t};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -11,22 +11,13 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// `mi_option_purge_delay` of `mimalloc.h`: the milliseconds until freed memory goes back to the system.
 const PURGE_DELAY: mi_option_t = 15;
 
-/// For a server: what a flush or a large answer took is given back before the next one takes its own.
-/// Huge pages would cost a busy server a quarter more memory.
+/// Gives back what a flush or a large answer took before the next one takes its own. Huge pages, which speed up a
+/// replay, would cost a busy server a quarter more memory. `MIMALLOC_PURGE_DELAY` overrides the delay.
 pub fn stay_small() {
-    set_purge_delay(100);
+    // SAFETY: the call only stores a number. It is not thread-safe, and `main` makes it before it starts any thread.
+    unsafe { mi_option_set_default(PURGE_DELAY, 100) };
     #[cfg(target_os = "linux")]
     rustix::thread::disable_transparent_huge_pages(true).ok();
-}
-
-/// For a command such as a replay: what one flush frees, the fold soon needs again.
-pub fn stay_fast() {
-    set_purge_delay(4000);
-}
-
-fn set_purge_delay(millis: std::ffi::c_long) {
-    // SAFETY: the call only stores a number. It is not thread-safe, and `main` makes it before it starts any thread.
-    unsafe { mi_option_set(PURGE_DELAY, millis) }
 }
 
 #[cfg(test)]

@@ -99,9 +99,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    match cli.command {
-        Command::Serve(_) => allocator::stay_small(),
-        _ => allocator::stay_fast(),
+    if matches!(cli.command, Command::Serve(_)) {
+        allocator::stay_small();
     }
     let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
         let outcome = runtime.block_on(run(cli));

@@ -5,8 +5,13 @@ use std::sync::Arc;
 use crate::fact::Fact;
 use crate::index::{Builder, Group, Index, Layers, MAX_ELEMENTS, Renumbering};
 
+/// A long list is kept in chunks of this many facts. Lists that grew by moving would leave the allocator with more
+/// memory in gaps than in facts.
+const CHUNK: usize = 256;
+
 #[derive(Default)]
 pub(crate) struct Delta {
+    /// The latest facts. The earlier ones are in [`Packed::chunks`].
     pub facts: Vec<Fact>,
     pub rest: Box<Packed>,
 }
@@ -14,6 +19,7 @@ pub(crate) struct Delta {
 /// The part of a delta that the fold seldom touches. It is boxed so that the lists of facts lie close together.
 #[derive(Default)]
 pub(crate) struct Packed {
+    chunks: Vec<Vec<Fact>>,
     pub index: Index,
     /// The labels of the facts' variants 1, 2 and so on. Variant 0 has no label.
     pub variants: Vec<Box<str>>,
@@ -24,26 +30,43 @@ pub struct Indexer {
     builder: Builder,
     variants: Renumbering,
     elements: Renumbering,
+    facts: Vec<Fact>,
     /// Each is a group's number above the position of a beacon's first fact.
     beacons: Vec<u64>,
 }
 
 impl Delta {
+    /// Makes room for another fact in a full [`Delta::facts`], and gives the bytes that this took.
+    pub fn grow(&mut self) -> usize {
+        let length = self.facts.len();
+        // Growing by half wastes less than doubling, over a hundred thousand lists.
+        let more = if length < CHUNK { (length / 2).max(8).min(CHUNK - length) } else { CHUNK };
+        if length >= CHUNK {
+            self.rest.chunks.push(std::mem::take(&mut self.facts));
+        }
+        self.facts.reserve_exact(more);
+        more * size_of::<Fact>()
+    }
+
+    pub fn unpacked(&self) -> usize {
+        self.rest.chunks.len() * CHUNK + self.facts.len()
+    }
+
     pub fn pack(&mut self, elements: &[Arc<str>], indexer: &mut Indexer) {
         self.rest.index = indexer.index(self, elements);
         self.rest.variants.clear();
-        self.facts = Vec::new();
+        (self.facts, self.rest.chunks) = Default::default();
     }
 
     pub fn size(&self) -> usize {
-        self.facts.capacity() * size_of::<Fact>() + self.rest.index.size()
+        (self.rest.chunks.len() * CHUNK + self.facts.capacity()) * size_of::<Fact>() + self.rest.index.size()
     }
 }
 
 impl Indexer {
     pub fn new(layers: Layers) -> Indexer {
-        let (variants, elements, beacons) = Default::default();
-        Indexer { builder: Builder::new(layers), variants, elements, beacons }
+        let (variants, elements, facts, beacons) = Default::default();
+        Indexer { builder: Builder::new(layers), variants, elements, facts, beacons }
     }
 
     /// `elements` are the keys that the facts' element ids stand for.
@@ -58,9 +81,12 @@ impl Indexer {
     }
 
     /// Sorts the beacons by group, so that only one group's counters are ever loose.
-    fn index_of_facts(&mut self, Delta { facts, rest }: &Delta, element_keys: &[Arc<str>]) -> Index {
-        let Indexer { builder, variants, elements, beacons } = self;
+    fn index_of_facts(&mut self, Delta { facts: latest, rest }: &Delta, element_keys: &[Arc<str>]) -> Index {
+        let Indexer { builder, variants, elements, facts, beacons } = self;
         let has_elements = builder.wanted().has_elements();
+        facts.clear();
+        facts.reserve_exact(rest.chunks.len() * CHUNK + latest.len());
+        rest.chunks.iter().chain([latest]).for_each(|chunk| facts.extend_from_slice(chunk));
         beacons.clear();
         for (position, fact) in facts.iter().enumerate() {
             if let Some(group) = fact.group() {

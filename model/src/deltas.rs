@@ -18,6 +18,7 @@ use crate::{Month, PageKey, Pattern, SiteKey};
 const MOST_FACTS_QUEUED: usize = 8192;
 /// This keeps queued totals within 32 bits, up to a million clicks a beacon.
 const MOST_BEACONS_QUEUED: usize = 4096;
+/// A whole number of chunks.
 const MOST_FACTS_UNPACKED: usize = 1 << 20;
 /// A query packs a page's facts first if there are more, so that asking again is cheap.
 const MOST_FACTS_TO_ANSWER_FROM: usize = 512;
@@ -132,7 +133,7 @@ impl Deltas {
     /// Makes later calls of [`Deltas::index`] for this page-month cheap.
     pub fn prepare(&mut self, id: DeltaId) {
         let delta = &self.deltas[id.0 as usize];
-        if delta.facts.len() > MOST_FACTS_TO_ANSWER_FROM.max(delta.rest.index.size() / 256) {
+        if delta.unpacked() > MOST_FACTS_TO_ANSWER_FROM.max(delta.rest.index.size() / 256) {
             self.pack([id]);
         }
     }
@@ -211,17 +212,14 @@ impl Deltas {
         self.queued_beacons = 0;
         let mut long = Vec::new();
         for (id, fact) in self.queue.drain(..) {
-            let facts = &mut self.deltas[id.0 as usize].facts;
-            if facts.len() == facts.capacity() {
-                // Growing by half wastes less than doubling, over a hundred thousand lists.
-                let more = (facts.len() / 2).max(8);
-                facts.reserve_exact(more);
-                self.size += more * size_of::<Fact>();
+            let delta = &mut self.deltas[id.0 as usize];
+            if delta.facts.len() == delta.facts.capacity() {
+                self.size += delta.grow();
+                if delta.facts.is_empty() && delta.unpacked() == MOST_FACTS_UNPACKED {
+                    long.push(id);
+                }
             }
-            facts.push(fact);
-            if facts.len() == MOST_FACTS_UNPACKED {
-                long.push(id);
-            }
+            delta.facts.push(fact);
         }
         self.pack(long);
         if self.elements.len() >= Fact::MAX_ELEMENTS / 2 {
