@@ -1,7 +1,9 @@
-//! The process's allocator, and how a server keeps its footprint small.
+//! The process's allocator, and how the process keeps its footprint small.
 //!
 //! The `mimalloc` crate does not wrap the library's options, so this module calls it directly.
 #![allow(unsafe_code)]
+
+use std::time::Duration;
 
 use libmimalloc_sys::{mi_option_set_default, mi_option_t};
 
@@ -11,11 +13,24 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// `mi_option_purge_delay` of `mimalloc.h`: the milliseconds until freed memory goes back to the system.
 const PURGE_DELAY: mi_option_t = 15;
 
-/// Gives back what a flush or a large answer took before the next one takes its own. Huge pages, which speed up a
-/// replay, would cost a busy server a quarter more memory. `MIMALLOC_PURGE_DELAY` overrides the delay.
-pub fn stay_small() {
+/// Huge pages make a fold quicker. But the kernel slowly fills in the freed parts of each, so memory would creep up.
+const TIME_WITH_HUGE_PAGES: Duration = Duration::from_secs(20);
+
+/// Gives back what a flush or a large answer took before the next one takes its own.
+pub fn suit_a_server() {
     // SAFETY: the call only stores a number. It is not thread-safe, and `main` makes it before it starts any thread.
     unsafe { mi_option_set_default(PURGE_DELAY, 100) };
+    stop_using_huge_pages();
+}
+
+pub fn suit_a_command() {
+    std::thread::spawn(|| {
+        std::thread::sleep(TIME_WITH_HUGE_PAGES);
+        stop_using_huge_pages();
+    });
+}
+
+fn stop_using_huge_pages() {
     #[cfg(target_os = "linux")]
     rustix::thread::disable_transparent_huge_pages(true).ok();
 }

@@ -99,8 +99,9 @@ enum Command {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    if matches!(cli.command, Command::Serve(_)) {
-        allocator::stay_small();
+    match cli.command {
+        Command::Serve(_) => allocator::suit_a_server(),
+        _ => allocator::suit_a_command(),
     }
     let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
         let outcome = runtime.block_on(run(cli));
