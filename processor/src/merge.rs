@@ -30,7 +30,7 @@ pub(crate) struct Merge<'a> {
     frozen: &'a Frozen,
     split_bytes: usize,
     batch_length: AtomicUsize,
-    /// The last batch had no stored document, as in a replay, so the next is written without being read first.
+    /// The last read found no document, as in a replay, so batches are written without being read first.
     expects_none: AtomicBool,
     room: Semaphore,
     half_the_room: usize,
@@ -83,14 +83,19 @@ impl<'a> Merge<'a> {
         loop {
             let bytes = if expects_none { batch.bytes.min(self.half_the_room) } else { self.half_the_room };
             let _room = self.room.acquire_many(bytes as u32).await;
-            let stored =
-                if expects_none { vec![None; batch.keys.len()] } else { self.store.documents(&batch.keys).await? };
+            let stored = if expects_none { vec![None; batch.keys.len()] } else { self.read(&batch.keys).await? };
             self.pace(&stored);
             if self.merge_into(&batch, stored, &mut written).await? {
                 return Ok(written);
             }
             expects_none = false;
         }
+    }
+
+    async fn read(&self, keys: &[DocumentKey]) -> Result<Vec<Option<Document>>, StoreError> {
+        let stored = self.store.documents(keys).await?;
+        self.expects_none.store(stored.iter().all(Option::is_none), Ordering::Relaxed);
+        Ok(stored)
     }
 
     /// Says whether the documents were still as they are given.
@@ -134,7 +139,6 @@ impl<'a> Merge<'a> {
         let fitting = stored.len() * BYTES_PER_BATCH / bytes.max(1);
         let longest = (2 * self.batch_length.load(Ordering::Relaxed)).min(LONGEST_BATCH);
         self.batch_length.store(fitting.clamp(1, longest), Ordering::Relaxed);
-        self.expects_none.store(stored.iter().all(Option::is_none), Ordering::Relaxed);
     }
 
     /// The month document with the delta in it. If it is split, the days are written first.
