@@ -34,10 +34,11 @@ pub fn beacon() -> Beacon<'static> {
 pub fn carry_through(beacon: &Beacon<'_>) -> Vec<Index> {
     assert_eq!(&decode_record(&encode_record(beacon)).unwrap(), beacon);
     let mut fold = Fold::default();
-    fold.apply(&PLAN, Offset(0), beacon);
+    fold.apply(PLAN.of(beacon), Offset(0), beacon);
     let deltas = fold.take_deltas();
     let mut indexer = Indexer::new(Layers::ALL);
-    let indexes: Vec<Index> = deltas.page_months().into_iter().map(|(_, id)| deltas.index(id, &mut indexer)).collect();
+    let of_pages = deltas.page_months().into_iter().flat_map(|(_, id)| deltas.indexes(id, &mut indexer));
+    let indexes: Vec<Index> = of_pages.map(std::sync::Arc::unwrap_or_clone).collect();
     indexes.iter().for_each(|index| assert_eq!(&Index::decode(&index.encode()).unwrap(), index));
     indexes
 }

@@ -1,4 +1,4 @@
-//! One page-month's unflushed counts: a list of facts, and an index of the facts that were packed before.
+//! One page-month's unflushed counts: a list of facts, and indexes of the facts that were packed before.
 
 use std::sync::Arc;
 
@@ -8,6 +8,9 @@ use crate::index::{Builder, Group, Index, Layers, MAX_ELEMENTS, Renumbering};
 /// A long list is kept in chunks of this many facts. Lists that grew by moving would leave the allocator with more
 /// memory in gaps than in facts.
 const CHUNK: usize = 256;
+/// An index this large takes no more facts. So packing stays cheap however busy a page is, and the page's days never
+/// have to fit in one index together.
+const FULL_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub(crate) struct Delta {
@@ -21,6 +24,7 @@ pub(crate) struct Delta {
 pub(crate) struct Packed {
     chunks: Vec<Vec<Fact>>,
     pub index: Index,
+    full: Vec<Arc<Index>>,
     /// The labels of the facts' variants 1, 2 and so on. Variant 0 has no label.
     pub variants: Vec<Box<str>>,
 }
@@ -54,12 +58,27 @@ impl Delta {
 
     pub fn pack(&mut self, elements: &[Arc<str>], indexer: &mut Indexer) {
         self.rest.index = indexer.index(self, elements);
+        if self.rest.index.size() >= FULL_BYTES {
+            self.rest.full.push(std::mem::take(&mut self.rest.index).into());
+        }
         self.rest.variants.clear();
         (self.facts, self.rest.chunks) = Default::default();
     }
 
+    /// Together they have all of the delta's counts in the indexer's layers.
+    pub fn indexes(&self, elements: &[Arc<str>], indexer: &mut Indexer) -> Vec<Arc<Index>> {
+        let wanted = indexer.builder.wanted();
+        let of_full = |full: &Arc<Index>| if wanted == Layers::ALL { full.clone() } else { full.only(wanted).into() };
+        self.rest.full.iter().map(of_full).chain([indexer.index(self, elements).into()]).collect()
+    }
+
+    pub fn clear(&mut self) {
+        (self.facts, *self.rest) = Default::default();
+    }
+
     pub fn size(&self) -> usize {
-        (self.rest.chunks.len() * CHUNK + self.facts.capacity()) * size_of::<Fact>() + self.rest.index.size()
+        let packed: usize = self.rest.full.iter().map(|full| full.size()).sum();
+        (self.rest.chunks.len() * CHUNK + self.facts.capacity()) * size_of::<Fact>() + packed + self.rest.index.size()
     }
 }
 
@@ -70,7 +89,7 @@ impl Indexer {
     }
 
     /// `elements` are the keys that the facts' element ids stand for.
-    pub(crate) fn index(&mut self, delta: &Delta, elements: &[Arc<str>]) -> Index {
+    fn index(&mut self, delta: &Delta, elements: &[Arc<str>]) -> Index {
         let mut index = self.index_of_facts(delta, elements);
         index.bound();
         match self.builder.wanted() {

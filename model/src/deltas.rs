@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::delta::{Delta, Indexer, Packed};
 use crate::fact::Fact;
-use crate::index::{Group, Index, Layer, Layers, MAX_INDEX_BYTES, MAX_NAME_BYTES, OTHER};
+use crate::index::{Group, Index, Layer, Layers, MAX_NAME_BYTES, OTHER};
 use crate::notes::Totals;
-use crate::{Month, PageKey, Pattern, SiteKey};
+use crate::{Month, PageKey, Pages, Selection, SiteKey};
 
 const MOST_FACTS_QUEUED: usize = 8192;
 /// This keeps queued totals within 32 bits, up to a million clicks a beacon.
@@ -34,32 +34,6 @@ pub struct PageMonth {
     pub page: PageKey,
 }
 
-/// The page-months and layers that a query needs.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Selection {
-    pub site: SiteKey,
-    /// Without a wildcard, this is one page's key. A wildcard never takes the whole-site page.
-    pub pages: Pattern,
-    pub first_month: Month,
-    pub last_month: Month,
-    pub layers: Layers,
-}
-
-impl Selection {
-    /// The one page that is selected, if there is no wildcard.
-    pub fn single_page(&self) -> Option<PageKey> {
-        (!self.pages.0.contains('*')).then(|| PageKey::new(&self.pages.0))
-    }
-
-    pub fn months(&self) -> impl Iterator<Item = Month> + Clone + use<> {
-        self.first_month.through(self.last_month)
-    }
-
-    pub fn takes_page(&self, page: &PageKey) -> bool {
-        self.pages.matches(page.as_str()) && page.is_whole_site() == self.pages.0.is_empty()
-    }
-}
-
 /// A page-month's place in its [`Deltas`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DeltaId(u32);
@@ -72,9 +46,8 @@ pub struct Deltas {
     elements: Vec<Arc<str>>,
     queue: Vec<(DeltaId, Fact)>,
     /// Every beacon adds to its site's totals, so those are summed before they become facts.
-    queued_totals: HashMap<(DeltaId, Group), Totals>,
+    queued_totals: HashMap<(DeltaId, u32), Totals>,
     queued_beacons: usize,
-    has_large_index: bool,
     size: usize,
 }
 
@@ -86,12 +59,6 @@ impl Deltas {
     /// An estimate of the bytes held.
     pub fn size(&self) -> usize {
         self.size + size_of_val(&self.queue[..])
-    }
-
-    /// Whether a page's days together are nearing the limit of one index. Stored, they would be split into days, so
-    /// a flush now keeps the detail that folding on would give up.
-    pub fn has_large_index(&self) -> bool {
-        self.has_large_index
     }
 
     /// Every page-month, in the order of storage.
@@ -106,36 +73,43 @@ impl Deltas {
         self.ids.keys().filter(|key| key.page.is_whole_site()).map(|key| key.site.clone()).collect()
     }
 
-    pub fn index(&self, id: DeltaId, indexer: &mut Indexer) -> Index {
-        indexer.index(&self.deltas[id.0 as usize], &self.elements)
+    /// A page-month's counts in the indexer's layers. Only a very busy one has more than one index.
+    pub fn indexes(&self, id: DeltaId, indexer: &mut Indexer) -> Vec<Arc<Index>> {
+        self.deltas[id.0 as usize].indexes(&self.elements, indexer)
     }
 
-    /// An estimate of the bytes of one page-month's index.
+    /// An estimate of the bytes of one page-month's indexes.
     pub fn size_of(&self, id: DeltaId) -> usize {
         self.deltas[id.0 as usize].size()
     }
 
     /// The page-months here that a query needs.
     pub fn selected(&self, selection: &Selection) -> Vec<(PageMonth, DeltaId)> {
-        let Selection { site, first_month, last_month, .. } = selection;
-        let Some(page) = selection.single_page() else {
-            let is_taken = |(key, _): &(&PageMonth, _)| {
-                (*first_month..=*last_month).contains(&key.month)
-                    && key.site == *site
-                    && selection.takes_page(&key.page)
-            };
-            return self.ids.iter().filter(is_taken).map(|(key, &id)| (key.clone(), id)).collect();
-        };
-        let keys = selection.months().map(|month| PageMonth { site: site.clone(), month, page: page.clone() });
-        keys.filter_map(|key| self.ids.get(&key).map(|&id| (key, id))).collect()
+        let Selection { site, pages, first_month, last_month, .. } = selection;
+        match pages {
+            Pages::Named(pages) => {
+                selection.page_months(pages).filter_map(|key| self.ids.get(&key).map(|&id| (key, id))).collect()
+            }
+            Pages::Matching(wildcard) => {
+                let is_taken = |(key, _): &(&PageMonth, _)| {
+                    (*first_month..=*last_month).contains(&key.month) && key.site == *site && key.page.matches(wildcard)
+                };
+                self.ids.iter().filter(is_taken).map(|(key, &id)| (key.clone(), id)).collect()
+            }
+        }
     }
 
-    /// Makes later calls of [`Deltas::index`] for this page-month cheap.
+    /// Makes later calls of [`Deltas::indexes`] for this page-month cheap.
     pub fn prepare(&mut self, id: DeltaId) {
         let delta = &self.deltas[id.0 as usize];
         if delta.unpacked() > MOST_FACTS_TO_ANSWER_FROM.max(delta.rest.index.size() / 256) {
             self.pack([id]);
         }
+    }
+
+    /// Frees a page-month's counts.
+    pub fn clear(&mut self, id: DeltaId) {
+        self.resizing(id, |delta, _| delta.clear());
     }
 
     pub(crate) fn open(&mut self, key: PageMonth) -> DeltaId {
@@ -180,7 +154,7 @@ impl Deltas {
 
     #[inline]
     pub(crate) fn note_totals(&mut self, id: DeltaId, group: Group, totals: Totals) {
-        let queued = self.queued_totals.entry((id, group)).or_default();
+        let queued = self.queued_totals.entry((id, group.number())).or_default();
         queued.iter_mut().zip(totals).for_each(|(sum, count)| *sum += count);
         self.queued_beacons += 1;
     }
@@ -241,7 +215,6 @@ impl Deltas {
         self.size -= delta.size();
         change(delta, &self.elements);
         self.size += delta.size();
-        self.has_large_index |= delta.rest.index.size() > MAX_INDEX_BYTES / 3;
     }
 }
 

@@ -46,9 +46,9 @@ impl Fact {
     pub const MAX_PAGE_HEIGHT: u32 = (1 << 16) - 1;
     pub const MAX_ELEMENTS: usize = 1 << 20;
 
-    /// Begins a beacon that counts no view.
-    pub fn beacon(group: Group) -> Fact {
-        Fact(BEACON | u64::from(group.number()) << 2)
+    /// Begins a beacon that counts no view, in the group with this [number](Group::number).
+    pub fn beacon(group: u32) -> Fact {
+        Fact(BEACON | u64::from(group) << 2)
     }
 
     /// Begins a view's first beacon. A height or depth of 0 is unknown.

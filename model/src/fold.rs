@@ -1,4 +1,4 @@
-//! The one fold. Live traffic, recovery, import and replay all pass each beacon through [`Fold::apply_as`].
+//! The one fold. Live traffic, recovery, import and replay all pass each beacon through [`Fold::apply`].
 
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
@@ -97,13 +97,8 @@ pub struct Fold {
 }
 
 impl Fold {
-    /// Offsets must rise.
-    pub fn apply(&mut self, plan: &Plan, offset: Offset, beacon: &Beacon<'_>) -> Outcome {
-        self.apply_as(plan.of(beacon), offset, beacon)
-    }
-
-    /// For a caller that has looked the beacon's site up already.
-    pub fn apply_as(&mut self, planned: Option<Planned<'_>>, offset: Offset, beacon: &Beacon<'_>) -> Outcome {
+    /// Offsets must rise. `planned` is what [`Plan::of`] gives for the beacon.
+    pub fn apply(&mut self, planned: Option<Planned<'_>>, offset: Offset, beacon: &Beacon<'_>) -> Outcome {
         let address = beacon.address();
         let Some(previous_depth) = self.window.admit_at(address, offset, beacon) else { return Outcome::Repeat };
         let (site, SitePlan { rules, zone, .. }) = match planned {
@@ -159,11 +154,6 @@ impl Fold {
     pub fn deltas(&mut self) -> &mut Deltas {
         self.deltas.settle();
         &mut self.deltas
-    }
-
-    /// See [`Deltas::has_large_index`].
-    pub fn needs_flush(&self) -> bool {
-        self.deltas.has_large_index()
     }
 
     /// The latest month that the deltas have.

@@ -79,7 +79,7 @@ impl<'d> Notes<'d> {
             self.add(Layer::Shape, Shape::FoldSum as u32, fold - fold_kept);
             self.add(Layer::Shape, Shape::HeightSum as u32, height - height_kept);
         } else {
-            self.deltas.note(self.id, Fact::beacon(self.group));
+            self.deltas.note(self.id, Fact::beacon(self.group.number()));
             self.edge(Layer::Depth, Edge { row: now, closes: false }, advanced.into());
         }
         self.edge(Layer::Depth, Edge { row: before, closes: true }, (advanced && before > 0).into());

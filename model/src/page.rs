@@ -115,6 +115,11 @@ impl PageKey {
         rules.groups.iter().find(|group| self.fits(group)).map_or(self, |group| PageKey::new(&group.0))
     }
 
+    /// Whether a query's wildcard takes this page.
+    pub fn matches(&self, wildcard: &Pattern) -> bool {
+        !self.is_whole_site() && wildcard.matches(&self.0)
+    }
+
     /// Whether a rule's pattern names this page, with or without its query, route and name.
     /// The pattern may be written as people type it: with a trailing slash, or with letters unescaped.
     pub(crate) fn fits(&self, pattern: &Pattern) -> bool {

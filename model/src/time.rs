@@ -90,12 +90,16 @@ impl Month {
     }
 
     pub fn days(self) -> DaySet {
-        (1..=31).filter(|&number| self.day(number).is_some()).collect()
+        self.days_that(|_| true)
     }
 
     /// This month's days that lie in the inclusive range.
     pub fn days_within(self, from: Day, to: Day) -> DaySet {
-        (1..=31).filter(|&number| self.day(number).is_some_and(|day| from <= day && day <= to)).collect()
+        self.days_that(|day| from <= day && day <= to)
+    }
+
+    fn days_that(self, are_wanted: impl Fn(Day) -> bool) -> DaySet {
+        (1..=31).filter(|&number| self.day(number).is_some_and(&are_wanted)).collect()
     }
 }
 

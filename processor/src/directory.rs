@@ -14,9 +14,9 @@ use parking_lot::Mutex;
 
 use crate::{Channel, Tenures, reports};
 
-/// How long a frozen owner can hold up an answer. A wildcard is more work for one that is well.
+/// How long a frozen owner can hold up an answer. Many pages are more work for one that is well.
 const PATIENCE: Duration = Duration::from_secs(1);
-const WILDCARD_PATIENCE: Duration = Duration::from_secs(4);
+const BROAD_PATIENCE: Duration = Duration::from_secs(4);
 /// A partition that moves between owners that are well is back within this time, so a query waits for it.
 const HANDOVER_PATIENCE: Duration = Duration::from_millis(2500);
 
@@ -95,7 +95,7 @@ impl Directory {
     }
 
     async fn call(&self, address: &str, question: &Question) -> Result<Vec<Report>, String> {
-        let patience = if question.has_wildcard() { WILDCARD_PATIENCE } else { PATIENCE };
+        let patience = if question.is_broad() { BROAD_PATIENCE } else { PATIENCE };
         let body = serde_json::to_vec(question).map_err(|error| error.to_string())?;
         let reply = self.channel.call(address, reports::PATH, body, patience).await?;
         reports::decode(&reply).ok_or_else(|| "its answer cannot be read".to_owned())

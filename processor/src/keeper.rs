@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::shared::Shared;
 use crate::tenure::Tenure;
-use crate::{FlushError, ProcessorError, meters, now};
+use crate::{FlushError, ProcessorError, meters};
 
 const TICK: Duration = Duration::from_millis(100);
 /// Ownership is confirmed this often, because a former owner that wakes up may take the checkpoint back.
@@ -92,10 +92,10 @@ impl Keeper {
     }
 
     async fn flush(&mut self) -> Result<bool, FlushError> {
-        let Shared { store, journal, catalog, options, .. } = &*self.shared;
+        let Shared { store, catalog, options, .. } = &*self.shared;
         let (started, catalog_before) = (Instant::now(), catalog.current());
         let sites = self.tenure.unflushed_sites();
-        let flushed = self.tenure.flush(&**store, |letters| journal.bury(letters), options.split_bytes, now()).await?;
+        let flushed = self.shared.flush(&self.tenure).await?;
         self.flush_due = started + options.flush_interval;
         let Some(flushed) = flushed else { return Ok(false) };
         meters::flushed(flushed, started.elapsed());

@@ -106,7 +106,7 @@ impl Lane {
     /// The next owner folds again from the checkpoint, which is quicker than waiting for a flush. But Kafka also takes
     /// the partitions of a deleted topic away, and then the deltas are the only copy of their beacons.
     fn give_up(&mut self, partitions: Vec<Partition>) {
-        let Shared { store, journal, options, tenures, .. } = &*self.shared;
+        let Shared { journal, tenures, .. } = &*self.shared;
         let extent = self.runtime.block_on(journal.extent()).ok();
         for slot in partitions.iter().filter_map(|partition| self.slots.remove(partition)) {
             let Slot::Owned(Owned { tenure, keeper, .. }) = slot else { continue };
@@ -114,8 +114,7 @@ impl Lane {
             if !extent.as_ref().is_some_and(|extent| tenure.reads(extent)) {
                 let flush_all = async {
                     drop(keeper.await);
-                    let flush = || tenure.flush(&**store, |letters| journal.bury(letters), options.split_bytes, now());
-                    while flush().await?.is_some() {}
+                    while self.shared.flush(&tenure).await?.is_some() {}
                     Ok::<_, FlushError>(())
                 };
                 if let Err(error) = self.runtime.block_on(flush_all) {
@@ -214,12 +213,12 @@ impl Lane {
         let must_pause = self.finish.is_cancelled() || self.shared.pressure().must_pause();
         for (&partition, slot) in &mut self.slots {
             let Slot::Owned(owned) = slot else { continue };
-            let (is_halted, needs_flush, is_refolding) = {
+            let (is_halted, is_refolding) = {
                 let state = owned.tenure.state.lock();
-                (state.halt.is_some(), state.fold.needs_flush(), state.refold_to.is_some())
+                (state.halt.is_some(), state.refold_to.is_some())
             };
             // A half-done flush can be finished only once all of it is folded again, and it fitted in memory before.
-            let pause = is_halted || (must_pause || needs_flush) && !is_refolding;
+            let pause = is_halted || must_pause && !is_refolding;
             if owned.is_paused != pause {
                 self.reader.pause(partition, pause)?;
                 owned.is_paused = pause;

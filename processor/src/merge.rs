@@ -3,7 +3,9 @@
 //! Every write is a swap on the document's version that also sets its mark. After a miss or a lost reply the documents
 //! are read again, and those whose marks show that they hold the deltas are passed over.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -46,7 +48,7 @@ struct Batch {
 
 impl<'a> Merge<'a> {
     pub fn new(store: &'a dyn Store, generation: GenerationId, frozen: &'a Frozen, split_bytes: usize) -> Merge<'a> {
-        let room = (frozen.deltas.size() / 4).clamp(*ROOM.start(), *ROOM.end());
+        let room = (frozen.deltas.read().size() / 4).clamp(*ROOM.start(), *ROOM.end());
         Merge {
             store,
             generation,
@@ -61,18 +63,19 @@ impl<'a> Merge<'a> {
 
     /// Gives the number of documents written.
     pub async fn run(&self) -> Result<usize, StoreError> {
-        let mut keys = self.frozen.deltas.page_months().into_iter().peekable();
+        let keys = self.frozen.deltas.read().page_months().into_iter().map(|(key, id)| (key.clone(), id)).collect();
+        let mut keys = Vec::into_iter(keys).peekable();
         let batches = std::iter::from_fn(move || keys.peek().is_some().then(|| self.next_batch(&mut keys)));
         let merges = stream::iter(batches.map(|batch| self.merge_batch(batch))).boxed();
         merges.buffer_unordered(BATCHES_AT_ONCE).try_fold(0, async |sum, written| Ok(sum + written)).await
     }
 
-    fn next_batch<'k>(&self, keys: &mut impl Iterator<Item = (&'k PageMonth, DeltaId)>) -> Batch {
-        let mut batch = Batch::default();
+    fn next_batch(&self, keys: &mut impl Iterator<Item = (PageMonth, DeltaId)>) -> Batch {
+        let (mut batch, deltas) = (Batch::default(), self.frozen.deltas.read());
         while batch.keys.len() < self.batch_length.load(Ordering::Relaxed) && batch.bytes < BYTES_PER_BATCH {
             let Some((key, id)) = keys.next() else { break };
-            batch.bytes += self.frozen.deltas.size_of(id);
-            batch.keys.push(DocumentKey::month(self.generation, key.clone()));
+            batch.bytes += deltas.size_of(id);
+            batch.keys.push(DocumentKey::month(self.generation, key));
             batch.deltas.push(id);
         }
         batch
@@ -86,6 +89,9 @@ impl<'a> Merge<'a> {
             let stored = if expects_none { vec![None; batch.keys.len()] } else { self.read(&batch.keys).await? };
             self.pace(&stored);
             if self.merge_into(&batch, stored, &mut written).await? {
+                // A query reads documents after it has asked for deltas, so it finds these counts there.
+                let mut deltas = self.frozen.deltas.write();
+                batch.deltas.iter().for_each(|&id| deltas.clear(id));
                 return Ok(written);
             }
             expects_none = false;
@@ -111,11 +117,12 @@ impl<'a> Merge<'a> {
             if self.is_held_by(&month.head) {
                 continue;
             }
-            let delta = self.frozen.deltas.index(id, &mut indexer);
-            if delta.is_empty() {
+            let delta = self.frozen.deltas.read().indexes(id, &mut indexer);
+            if delta.iter().all(|index| index.is_empty()) {
                 continue;
             }
-            let is_too_large = month.grids.len() + delta.size() > self.split_bytes;
+            let size: usize = delta.iter().map(|index| index.size()).sum();
+            let is_too_large = month.grids.len() + size > self.split_bytes;
             if is_too_large && month.head.split.is_none() && !key.page_month.page.is_whole_site() {
                 // Splitting is a write of its own, so that no day is written while another writer may go inline.
                 (month.head.version, month.head.split) = (month.head.version.next(), Some(DaySet::NONE));
@@ -146,18 +153,28 @@ impl<'a> Merge<'a> {
         &self,
         key: &DocumentKey,
         mut month: Document,
-        delta: &Index,
+        delta: &[Arc<Index>],
         written: &mut usize,
     ) -> Result<Document, StoreError> {
-        let mut grids = delta.only(Layers::GRIDS);
-        if let Some(known_days) = month.head.split {
-            let days = grids.by_day();
-            month.head.split = Some(known_days.with(days.iter().map(|&(day, _)| day).collect()));
-            self.merge_days(key, &days, written).await?;
-            grids = grids.month_total();
+        let only = |layers| delta.iter().map(move |index| index.only(layers));
+        month.head.totals = added(&month.head.totals, only(Layers::TOTALS).sum())?;
+        let Some(known_days) = month.head.split else { return self.with_grids(month, only(Layers::GRIDS).sum()) };
+        let (mut days, mut total) = (BTreeMap::<u8, Index>::new(), Index::default());
+        for grids in only(Layers::GRIDS) {
+            grids.by_day().iter().for_each(|(day, index)| days.entry(*day).or_default().merge(index));
+            total.merge(&grids.month_total());
         }
-        month.head.totals = added(&month.head.totals, delta.only(Layers::TOTALS))?;
-        self.with_grids(month, grids)
+        month.head.split = Some(known_days.with(days.keys().copied().collect()));
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while let Some((day, index)) = days.pop_first() {
+            bytes += index.size();
+            batch.push((day, index));
+            if bytes >= BYTES_PER_BATCH || days.is_empty() {
+                self.merge_days(key, &std::mem::take(&mut batch), written).await?;
+                bytes = 0;
+            }
+        }
+        self.with_grids(month, total)
     }
 
     async fn merge_days(

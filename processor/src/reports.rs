@@ -16,7 +16,8 @@ use heatlog_store::{Question, Report, Unflushed};
 use crate::{Channel, Tenures, now};
 
 pub(crate) const PATH: &str = "/v1/reports";
-const MAX_QUESTION_BYTES: usize = 64 << 10;
+/// Enough for a batch of the longest page keys.
+const MAX_QUESTION_BYTES: usize = 2 << 20;
 
 /// Each report, with the page-month and encoded length of each of its indexes.
 type Contents = Vec<(Report, Vec<(Span, Vec<(PageMonth, usize)>)>)>;
@@ -31,7 +32,7 @@ impl Tenures {
     pub(crate) async fn reports(&self, question: &Question) -> Vec<Report> {
         let mut tenures = self.all();
         tenures.retain(|tenure| tenure.generation == question.generation);
-        if !question.has_wildcard() {
+        if !question.is_broad() {
             return tenures.iter().map(|tenure| tenure.report(question, now())).collect();
         }
         let off_thread = tenures.into_iter().map(|tenure| {

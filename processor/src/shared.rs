@@ -8,9 +8,9 @@ use heatlog_model::Partition;
 use heatlog_store::{Catalog, GenerationId, Store, Watched};
 use parking_lot::RwLock;
 
-use crate::ProcessorOptions;
 use crate::meters::Meters;
 use crate::tenure::{Held, Tenure};
+use crate::{FlushError, Flushed, ProcessorOptions, now};
 
 pub(crate) struct Shared {
     pub store: Arc<dyn Store>,
@@ -52,6 +52,10 @@ pub(crate) struct Pressure {
 }
 
 impl Shared {
+    pub async fn flush(&self, tenure: &Tenure) -> Result<Option<Flushed>, FlushError> {
+        tenure.flush(&*self.store, |letters| self.journal.bury(letters), self.options.split_bytes, now()).await
+    }
+
     pub fn pressure(&self) -> Pressure {
         let tenures = self.tenures.all();
         let mut pressure = Pressure { held: Held::default(), tenures: tenures.len(), budget: self.options.memory };
@@ -68,11 +72,11 @@ impl Shared {
 }
 
 impl Pressure {
-    /// Flushing starts at three quarters of the budget, so that folding can go on meanwhile. The larger deltas go
+    /// Flushing starts at seven eighths of the budget, so that folding can go on meanwhile. The larger deltas go
     /// first: they free the most for each document written. Frozen ones do not count, since they are on their way out.
     pub fn must_flush(&self, own: Held) -> bool {
         let is_large = own.live * self.tenures >= self.held.live.max(self.budget / 4);
-        is_large && self.held.live >= self.budget / 4 * 3
+        is_large && self.held.live >= self.budget / 8 * 7
     }
 
     pub fn must_pause(&self) -> bool {

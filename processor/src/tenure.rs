@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use heatlog_journal::{Batch, DeadLetter, Extent, encode_record};
 use heatlog_model::{
-    Deltas, Fold, Indexer, Offset, Outcome, Partition, Plan, Planned, Selection, SiteKey, Span, Timestamp,
+    Deltas, Fold, Indexer, Offset, Outcome, Pages, Partition, Plan, Planned, Selection, SiteKey, Span, Timestamp,
 };
 use heatlog_store::{Checkpoint, GenerationId, Halt, Health, Progress, Question, Report, Store, StoreError};
 use heatlog_store::{Unflushed, Versioned};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
 use crate::activity::{Activities, Place};
 
@@ -47,11 +47,11 @@ pub(crate) struct State {
     activities: Activities,
 }
 
-/// The deltas of a range that is being flushed. They no longer change.
+/// The deltas of a range that is being flushed. They gain nothing more, and each is cleared once it is stored.
 pub(crate) struct Frozen {
     pub span: Span,
     pub to: Progress,
-    pub deltas: Deltas,
+    pub deltas: RwLock<Deltas>,
     pub is_recovery: bool,
 }
 
@@ -156,7 +156,7 @@ impl Tenure {
                     return;
                 }
                 Ok(beacon) => {
-                    let outcome = state.fold.apply_as(planned, offset, beacon);
+                    let outcome = state.fold.apply(planned, offset, beacon);
                     absorbed.outcomes[outcome as usize] += 1;
                     state.last_received = Some(beacon.received);
                     if let (Outcome::Counted | Outcome::Excluded, Some(place)) = (outcome, place) {
@@ -238,13 +238,13 @@ impl Tenure {
 
         let span = state.checkpoint.value.span(self.partition, state.live_from, next);
         let live = state.fold.deltas();
-        if selection.single_page().is_some() {
+        if matches!(selection.pages, Pages::Named(_)) {
             live.selected(selection).into_iter().for_each(|(_, id)| live.prepare(id));
         }
         let live = unflushed(span, live, selection);
         let frozen = state.frozen.clone();
         drop(state);
-        report.deltas.extend(frozen.map(|frozen| unflushed(frozen.span, &frozen.deltas, selection)));
+        report.deltas.extend(frozen.map(|frozen| unflushed(frozen.span, &frozen.deltas.read(), selection)));
         report.deltas.push(live);
         report
     }
@@ -253,7 +253,7 @@ impl Tenure {
     pub(crate) fn held(&self) -> Held {
         let Some(state) = self.state.try_lock() else { return *self.last_held.lock() };
         let letters: usize = state.letters.iter().map(|letter| size_of::<DeadLetter>() + letter.record.len()).sum();
-        let frozen = state.frozen.as_ref().map_or(0, |frozen| frozen.deltas.size());
+        let frozen = state.frozen.as_ref().map_or(0, |frozen| frozen.deltas.read().size());
         let held = match state.halt {
             // It grows no more, and may never be able to flush, so it must not hold the others up.
             Some(_) => Held::default(),
@@ -270,7 +270,7 @@ impl Tenure {
 
     pub(crate) fn unflushed_sites(&self) -> Vec<SiteKey> {
         let mut state = self.state.lock();
-        let mut sites = state.frozen.as_ref().map(|frozen| frozen.deltas.sites()).unwrap_or_default();
+        let mut sites = state.frozen.as_ref().map(|frozen| frozen.deltas.read().sites()).unwrap_or_default();
         sites.extend(state.fold.deltas().sites());
         sites
     }
@@ -281,12 +281,10 @@ impl State {
         self.next < self.end_at_claim
     }
 
-    /// Whether the fold or a switch of generations waits for a flush, or retention has left the deltas the only copy
-    /// of something.
+    /// Whether a switch of generations waits for a flush, or retention has left the deltas the only copy of something.
     pub fn is_flush_awaited(&self) -> bool {
         let Checkpoint { done, backlog_end, .. } = self.checkpoint.value;
-        self.fold.needs_flush()
-            || [backlog_end, self.start].into_iter().any(|awaited| done.offset < awaited && awaited <= self.next)
+        [backlog_end, self.start].into_iter().any(|awaited| done.offset < awaited && awaited <= self.next)
     }
 
     /// Does nothing while an earlier range has yet to be flushed.
@@ -300,7 +298,7 @@ impl State {
     /// Moves the fold's deltas aside for flushing. There must be none aside already.
     fn freeze(&mut self, partition: Partition, to: Progress, is_recovery: bool) {
         let span = self.checkpoint.value.span(partition, self.live_from, to.offset);
-        self.frozen = Some(Arc::new(Frozen { span, to, deltas: self.fold.take_deltas(), is_recovery }));
+        self.frozen = Some(Arc::new(Frozen { span, to, deltas: self.fold.take_deltas().into(), is_recovery }));
         self.live_from = to.offset;
     }
 
@@ -321,8 +319,12 @@ impl State {
 
 fn unflushed(span: Span, deltas: &Deltas, selection: &Selection) -> Unflushed {
     let mut indexer = Indexer::new(selection.layers);
-    let with_index = |(key, id)| (key, Arc::new(deltas.index(id, &mut indexer)));
-    Unflushed { span, indexes: deltas.selected(selection).into_iter().map(with_index).collect() }
+    let mut indexes = Vec::new();
+    for (key, id) in deltas.selected(selection) {
+        let of_page = deltas.indexes(id, &mut indexer).into_iter();
+        indexes.extend(of_page.map(|index| (key.clone(), index)));
+    }
+    Unflushed { span, indexes }
 }
 
 pub(crate) fn held_by(extent: &Extent, partition: Partition) -> Range<Offset> {

@@ -31,9 +31,9 @@ impl Question {
         Question { generation, selection: None, activity_of: None }
     }
 
-    /// Whether it asks for the deltas of any number of pages, which takes an owner longer.
-    pub fn has_wildcard(&self) -> bool {
-        self.selection.as_ref().is_some_and(|selection| selection.single_page().is_none())
+    /// Whether it asks for the deltas of many pages, which takes an owner longer.
+    pub fn is_broad(&self) -> bool {
+        self.selection.as_ref().is_some_and(|selection| !selection.pages.is_one())
     }
 }
 

@@ -13,7 +13,7 @@ use crate::Common;
 use crate::installation::Installation;
 
 /// The budget for deltas, in MB, that keeps the whole process within 1 GB.
-const MEMORY: u32 = 340;
+const MEMORY: u32 = 600;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:

@@ -3,8 +3,10 @@
 //! Names are sorted in both, so renumbering them into the joint list keeps each run in order.
 
 use std::cmp::Ordering;
+use std::iter::Sum;
 
-use super::{Entry, Index, Key, Layer, PackedNames, Reader, Writer};
+use super::groups::{PackedGroup, Places, groups};
+use super::{Entry, Index, PackedNames, Writer};
 
 impl Index {
     pub fn merge(&mut self, other: &Index) {
@@ -14,21 +16,23 @@ impl Index {
         if other.is_empty() && other.variants.size() == 0 {
             return;
         }
+        if self.is_empty() && self.variants.size() == 0 {
+            *self =
+                Index { sample_url: self.sample_url.take(), reduced: self.reduced || other.reduced, ..other.clone() };
+            return;
+        }
         let (variants, [our_variants, their_variants]) = join_names(&self.variants, &other.variants);
         let (elements, [our_elements, their_elements]) = join_names(&self.elements, &other.elements);
-        let ours = Places { variants: our_variants, elements: our_elements };
-        let theirs = Places { variants: their_variants, elements: their_elements };
+        let ours = Places { variants: our_variants.as_deref(), elements: our_elements.as_deref() };
+        let theirs = Places { variants: their_variants.as_deref(), elements: their_elements.as_deref() };
 
         let mut numbers: Vec<u8> = self.runs.iter().chain(&other.runs).map(|run| run.number).collect();
         numbers.sort_unstable();
         numbers.dedup();
         let mut writer = Writer::with_capacity(self.counters.len() + other.counters.len());
         for number in numbers {
-            match (self.run(number), other.run(number)) {
-                (bytes, []) if ours.keeps(number) => writer.copy(number, bytes),
-                ([], bytes) if theirs.keeps(number) => writer.copy(number, bytes),
-                (a, b) => add_runs(ours.read(number, a), theirs.read(number, b), &mut writer),
-            }
+            let sides = [(ours, self.run(number)), (theirs, other.run(number))];
+            add_runs(sides.map(|(places, bytes)| (places, groups(number, bytes))), &mut writer);
         }
         (self.variants, self.elements, (self.runs, self.counters)) = (variants, elements, writer.finish());
         self.reduced |= other.reduced;
@@ -36,31 +40,11 @@ impl Index {
     }
 }
 
-/// Where one side's names went in the joint lists. `None` means that they stayed in place.
-struct Places {
-    variants: Option<Vec<u32>>,
-    elements: Option<Vec<u32>>,
-}
-
-impl Places {
-    fn keeps(&self, run: u8) -> bool {
-        self.variants.is_none() && (self.elements.is_none() || run >> 2 < Layer::FIRST_WITH_ELEMENTS)
-    }
-
-    fn read<'a>(&'a self, number: u8, bytes: &'a [u8]) -> impl Iterator<Item = Entry> {
-        Reader::new(number, bytes).map(|(key, count)| (self.moved(key), count))
-    }
-
-    #[inline]
-    fn moved(&self, mut key: Key) -> Key {
-        let place = |places: &[u32], old: u32| places.get(old as usize).copied().unwrap_or_default();
-        if let Some(places) = &self.variants {
-            key = key.with_variant(place(places, key.variant().into()) as u8);
-        }
-        if let (Some(places), Some(element)) = (&self.elements, key.element()) {
-            key = key.with_element(place(places, element));
-        }
-        key
+impl Sum for Index {
+    fn sum<I: Iterator<Item = Index>>(mut indexes: I) -> Index {
+        let mut sum = indexes.next().unwrap_or_default();
+        indexes.for_each(|index| sum.merge(&index));
+        sum
     }
 }
 
@@ -84,7 +68,25 @@ fn join_names(ours: &PackedNames, theirs: &PackedNames) -> (PackedNames, [Option
     (PackedNames::pack(joint), places)
 }
 
-fn add_runs(mut ours: impl Iterator<Item = Entry>, mut theirs: impl Iterator<Item = Entry>, writer: &mut Writer) {
+/// Deltas are mostly of later days than their documents, so few groups are on both sides.
+fn add_runs<'a>(sides: [(Places<'_>, impl Iterator<Item = PackedGroup<'a>>); 2], writer: &mut Writer) {
+    let [(ours, our_groups), (theirs, their_groups)] = sides;
+    let mut their_groups = their_groups.peekable();
+    for group in our_groups {
+        let key = ours.moved(group.key()).with_slot(0);
+        let standing = |other: &PackedGroup<'_>| theirs.moved(other.key()).with_slot(0).cmp(&key);
+        while let Some(earlier) = their_groups.next_if(|other| standing(other).is_lt()) {
+            theirs.write(earlier, writer);
+        }
+        match their_groups.next_if(|other| standing(other).is_eq()) {
+            Some(same) => add_counters(ours.entries(group), theirs.entries(same), writer),
+            None => ours.write(group, writer),
+        }
+    }
+    their_groups.for_each(|later| theirs.write(later, writer));
+}
+
+fn add_counters(mut ours: impl Iterator<Item = Entry>, mut theirs: impl Iterator<Item = Entry>, writer: &mut Writer) {
     let (mut a, mut b) = (ours.next(), theirs.next());
     while let (Some((our_key, our_count)), Some((their_key, their_count))) = (a, b) {
         match our_key.cmp(&their_key) {

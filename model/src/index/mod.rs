@@ -7,6 +7,7 @@
 mod bound;
 mod builder;
 mod encoding;
+mod groups;
 mod key;
 mod layer;
 mod merge;
@@ -169,9 +170,5 @@ impl Index {
 
     fn run(&self, number: u8) -> &[u8] {
         self.runs().find(|&(found, _)| found == number).map_or(&[], |(_, bytes)| bytes)
-    }
-
-    fn entries(&self) -> impl Iterator<Item = Entry> {
-        self.runs().flat_map(|(number, bytes)| Reader::new(number, bytes))
     }
 }

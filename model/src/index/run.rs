@@ -55,14 +55,6 @@ impl Writer {
         self.open.push((key.slot(), count));
     }
 
-    /// The keys may come in any order, and repeat.
-    pub fn push_loose(&mut self, entries: &mut [Entry]) {
-        entries.sort_unstable_by_key(|&(key, _)| key);
-        for same in entries.chunk_by(|a, b| a.0 == b.0) {
-            self.push(same[0].0, same.iter().fold(0, |sum, entry| entry.1.saturating_add(sum)));
-        }
-    }
-
     /// Takes over a whole run as it is.
     pub fn copy(&mut self, number: u8, bytes: &[u8]) {
         self.close_piece();
@@ -70,22 +62,36 @@ impl Writer {
         self.bytes.extend_from_slice(bytes);
     }
 
+    /// Takes over a whole group: its first counter, and the others as they were packed after it.
+    #[inline]
+    pub fn copy_group(&mut self, (key, count): Entry, rest: &[u8]) {
+        self.close_piece();
+        self.put(key, &[(key.slot(), count)], rest);
+    }
+
     pub fn finish(mut self) -> (Vec<Run>, Vec<u8>) {
         self.close_piece();
         (self.runs, self.bytes)
     }
 
+    #[inline]
     fn close_piece(&mut self) {
-        if self.open.is_empty() {
-            return;
+        if !self.open.is_empty() {
+            let mut piece = std::mem::take(&mut self.open);
+            self.put(self.open_key, &piece, &[]);
+            piece.clear();
+            self.open = piece;
         }
-        let (key, before) = (self.open_key, self.bytes.len());
+    }
+
+    fn put(&mut self, key: Key, piece: &[(u64, u64)], packed: &[u8]) {
+        let before = self.bytes.len();
         let mut run = self.runs.pop_if(|run| run.number == key.run()).unwrap_or_else(|| {
             self.position = Position::default();
             Run { number: key.run(), length: 0 }
         });
-        put_piece(&mut self.bytes, key.layer_code(), &mut self.position, key.within_run(), &self.open);
-        self.open.clear();
+        put_piece(&mut self.bytes, key.layer_code(), &mut self.position, key.within_run(), piece);
+        self.bytes.extend_from_slice(packed);
         run.length += (self.bytes.len() - before) as u32;
         self.runs.push(run);
     }
@@ -170,6 +176,36 @@ impl<'a> Reader<'a> {
     pub fn new(number: u8, bytes: &'a [u8]) -> Self {
         Reader { number, bytes, group: 0, block: Block::default() }
     }
+
+    /// Moves on to the next group, and gives a reader of what was passed over.
+    #[inline]
+    pub fn split_off_group(&mut self) -> Reader<'a> {
+        let before = self.clone();
+        while self.bytes.first().is_some_and(|&head| head & 1 == 0 || u64::from(head) == BLOCK) {
+            self.skip_counter_or_block().unwrap_or_else(|| self.bytes = &[]);
+        }
+        self.block.items = &[];
+        Reader { bytes: &before.bytes[..before.bytes.len() - self.bytes.len()], ..before }
+    }
+
+    #[inline(always)]
+    fn skip_counter_or_block(&mut self) -> Option<()> {
+        match take_varint(&mut self.bytes)? {
+            BLOCK => self.take_items().map(drop),
+            head if head & 2 != 0 => take_varint(&mut self.bytes).map(drop),
+            _ => Some(()),
+        }
+    }
+
+    #[inline(always)]
+    fn take_items(&mut self) -> Option<&'a [Item]> {
+        let length = (take_varint(&mut self.bytes)? as usize).checked_mul(size_of::<Item>())?;
+        Some(self.bytes.split_off(..length)?.as_chunks().0)
+    }
+
+    pub fn unread(&self) -> &'a [u8] {
+        self.bytes
+    }
 }
 
 impl Iterator for Reader<'_> {
@@ -183,8 +219,7 @@ impl Iterator for Reader<'_> {
             }
             let head = take_varint(&mut self.bytes)?;
             if head == BLOCK {
-                let length = (take_varint(&mut self.bytes)? as usize).checked_mul(size_of::<Item>())?;
-                self.block.items = self.bytes.split_off(..length)?.as_chunks().0;
+                self.block.items = self.take_items()?;
                 continue;
             }
             if head & 1 == 0 {

@@ -119,8 +119,9 @@ fn a_fold_that_recalls_the_window_drops_the_same_repeats() {
         .collect();
     let numbered = || (0..).map(Offset).zip(&beacons);
     let mut whole = Fold::default();
-    let (outcomes, starts): (Vec<_>, Vec<_>) =
-        numbered().map(|(offset, beacon)| (whole.apply(&plan, offset, beacon), whole.recall_from().unwrap())).unzip();
+    let (outcomes, starts): (Vec<_>, Vec<_>) = numbered()
+        .map(|(offset, beacon)| (whole.apply(plan.of(beacon), offset, beacon), whole.recall_from().unwrap()))
+        .unzip();
     assert!(outcomes.contains(&Outcome::Repeat) && starts[599] > Offset(400));
 
     for cut in (1..600).step_by(13) {
@@ -129,7 +130,7 @@ fn a_fold_that_recalls_the_window_drops_the_same_repeats() {
             recovered.recall(offset, beacon);
         }
         let again: Vec<_> =
-            numbered().skip(cut).map(|(offset, beacon)| recovered.apply(&plan, offset, beacon)).collect();
+            numbered().skip(cut).map(|(offset, beacon)| recovered.apply(plan.of(beacon), offset, beacon)).collect();
         assert_eq!(again, outcomes[cut..], "cut at {cut}");
     }
 }
@@ -148,7 +149,9 @@ fn every_dropped_beacon_has_a_reason() {
         Beacon { started: Timestamp(i64::MAX), ..view(6, vec![]) },
     ];
     let mut fold = Fold::default();
-    let outcomes: Vec<_> =
-        (0..).zip(&beacons).map(|(offset, beacon)| fold.apply(&plan, Offset(offset), beacon).name()).collect();
+    let outcomes: Vec<_> = (0..)
+        .zip(&beacons)
+        .map(|(offset, beacon)| fold.apply(plan.of(beacon), Offset(offset), beacon).name())
+        .collect();
     assert_eq!(outcomes, ["counted", "repeat", "removed_site", "unknown_site", "undone_import", "bad_url", "bad_time"]);
 }

@@ -1,6 +1,6 @@
 //! Indexes add up, and survive their encoding and damage to it.
 
-use heatlog_model::index::{BadIndex, Filter, Index, Kind, Layer, Layers, Sections};
+use heatlog_model::index::{BadIndex, Filter, Index, Kind, Layer, Layers, MAX_INDEX_BYTES, Sections};
 use heatlog_model::*;
 
 use crate::support::*;
@@ -13,7 +13,7 @@ fn merging_the_parts_gives_the_whole_wherever_it_is_cut() {
         let (plan, mut fold, mut random) = (plan(Rules::default()), Fold::default(), fastrand::Rng::with_seed(seed));
         let mut parts = Vec::new();
         for (offset, beacon) in (0..).zip(&beacons) {
-            fold.apply(&plan, Offset(offset), beacon);
+            fold.apply(plan.of(beacon), Offset(offset), beacon);
             if random.usize(..beacons.len()) < 6 {
                 parts.push(indexes(&fold.take_deltas()));
             }
@@ -41,6 +41,24 @@ fn days_and_layers_come_apart_and_together_again() {
     for layer in Layer::all() {
         assert!(sum(&whole, layer) > 0, "{layer:?} is never exercised");
         assert_eq!(counters(&whole.month_total(), layer), counters(&whole, layer));
+    }
+}
+
+#[test]
+fn each_day_equals_the_fold_of_its_own_beacons() {
+    // Few beacons leave names out of a day, and many give groups with blocks.
+    for (seed, count) in (0..20).map(|seed| (seed, 12)).chain([(20, 20_000)]) {
+        let (mut random, zone) = (fastrand::Rng::with_seed(seed), Zone::named("UTC").unwrap());
+        let mut beacon = |id: u32| Beacon {
+            started: Timestamp(NOON.0 + random.i64(0..4) * 86_400_000),
+            variant: ["", "a", "b"][random.usize(..3)].into(),
+            ..view(id, vec![click(0, random.i32(0..400), random.i32(0..400), &format!("#e{}", random.u8(..8)))])
+        };
+        let beacons: Vec<_> = (0..count).map(&mut beacon).collect();
+        for (day, index) in fold(beacons.clone()).only(Layers::GRIDS).by_day() {
+            let own = beacons.iter().filter(|beacon| zone.day_of(beacon.started).number() == day);
+            assert!(index == fold(own.cloned()).only(Layers::GRIDS), "seed {seed}, day {day}");
+        }
     }
 }
 
@@ -84,18 +102,33 @@ fn packing_on_the_way_loses_nothing() {
 }
 
 #[test]
-fn a_busy_page_asks_for_a_flush_before_it_loses_detail() {
+fn a_page_too_busy_for_one_index_keeps_its_detail_in_several() {
     let (plan, mut fold, mut random) = (plan(Rules::default()), Fold::default(), fastrand::Rng::with_seed(5));
-    let needs_flush = |id: &u64| {
-        let rests = (0..200).map(|_| click(0, random.i32(0..1440), random.i32(0..9000), "").spot).collect();
-        let (started, source) = (Timestamp(NOON.0 + *id as i64 % 25 * 86_400_000), Source::ALL[*id as usize % 8]);
-        fold.apply(&plan, Offset(*id), &Beacon { rests, started, source, ..view(id, vec![]) });
-        fold.needs_flush()
-    };
-    let beacons = (0..20_000).find(needs_flush).unwrap() + 1;
-    let index = indexes(&fold.take_deltas()).remove("2026-11 /pricing").unwrap();
-    assert!(!index.is_reduced() && !fold.needs_flush());
-    assert_eq!(sum(&index, Layer::Page(Kind::Move)), beacons * 200);
+    for id in 0..17_000 {
+        let rests = (0..200).map(|_| click(0, random.i32(0..1440), random.i32(0..99_000), "").spot).collect();
+        let (started, source) = (Timestamp(NOON.0 + id as i64 % 25 * 86_400_000), Source::ALL[id as usize % 8]);
+        let beacon = &Beacon { rests, started, source, ..view(id, vec![]) };
+        fold.apply(plan.of(beacon), Offset(id), beacon);
+    }
+    let deltas = fold.take_deltas();
+    let (_, id) = deltas.page_months().into_iter().find(|(key, _)| key.page.as_str() == "/pricing").unwrap();
+    let indexes = deltas.indexes(id, &mut Indexer::new(Layers::ALL));
+    assert!(indexes.iter().map(|index| index.size()).sum::<usize>() > MAX_INDEX_BYTES);
+    assert!(indexes.iter().all(|index| !index.is_reduced()));
+    assert_eq!(indexes.iter().map(|index| sum(index, Layer::Page(Kind::Move))).sum::<u64>(), 17_000 * 200);
+}
+
+#[test]
+fn a_cleared_delta_frees_its_memory_and_leaves_the_others() {
+    let (plan, mut fold) = (plan(Rules::default()), Fold::default());
+    (0..).zip(&varied(6, 5000)).for_each(|(offset, beacon)| _ = fold.apply(plan.of(beacon), Offset(offset), beacon));
+    let mut deltas = fold.take_deltas();
+    let (mut expected, size) = (indexes(&deltas), deltas.size());
+    let (_, id) = deltas.page_months().into_iter().rfind(|(key, _)| key.page.as_str() == "/pricing").unwrap();
+    let freed = deltas.size_of(id);
+    deltas.clear(id);
+    expected.insert("2026-11 /pricing".to_owned(), Index::default());
+    assert!(freed > 4000 && deltas.size() == size - freed && indexes(&deltas) == expected);
 }
 
 #[test]

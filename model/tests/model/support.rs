@@ -44,14 +44,17 @@ pub fn click(t: u32, x: i32, y: i32, element: &str) -> Click<'static> {
 pub fn fold_with(rules: Rules, beacons: impl IntoIterator<Item = Beacon<'static>>) -> BTreeMap<String, Index> {
     let (plan, mut fold) = (plan(rules), Fold::default());
     for (offset, beacon) in (0..).zip(beacons) {
-        fold.apply(&plan, Offset(offset), &beacon);
+        fold.apply(plan.of(&beacon), Offset(offset), &beacon);
     }
     indexes(&fold.take_deltas())
 }
 
 pub fn indexes(deltas: &Deltas) -> BTreeMap<String, Index> {
     let mut indexer = Indexer::new(Layers::ALL);
-    let named = |(key, id): (&PageMonth, _)| (format!("{} {}", key.month, key.page), deltas.index(id, &mut indexer));
+    let named = |(key, id): (&PageMonth, _)| {
+        let indexes = deltas.indexes(id, &mut indexer).into_iter();
+        (format!("{} {}", key.month, key.page), indexes.map(std::sync::Arc::unwrap_or_clone).sum())
+    };
     deltas.page_months().into_iter().map(named).collect()
 }
 

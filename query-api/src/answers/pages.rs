@@ -17,7 +17,8 @@ use crate::sums::{Address, Depths, RankOrder, Ranking, Slice, Totals};
 
 const USUAL_ROWS: usize = 100;
 const MAX_ROWS: usize = 10_000;
-const PAGES_AT_ONCE: usize = 4;
+const ROWS_PER_READ: usize = 64;
+const READS_AT_ONCE: usize = 2;
 const TABLE: Table = Table {
     name: "pages",
     columns: &["page", "url", "views", "clicks", "repeated", "rage", "dead", "errors", "average_depth", "depth_share"],
@@ -126,10 +127,12 @@ pub(crate) async fn get_pages(
             }
         };
         let ranking = every_page.gather(&[Layer::Totals], Ranking::default, add).await?;
+        let with_traffic = ranking.months().map_or_else(|| every_page.clone(), |months| every_page.within(months));
         let (total, listed) = ranking.places(params.order(), params.offset, limit)?;
-        let rows = stream::iter(listed).map(|(page, _)| read_row(every_page.on_page(&page), page));
-        let list =
-            PageList { pages: rows.buffered(PAGES_AT_ONCE).try_collect().await?, total, meta: every_page.meta() };
+        let batches = listed.chunks(ROWS_PER_READ).map(|batch| batch.iter().map(|(page, _)| page.clone()).collect());
+        let reads: Vec<_> = batches.map(|pages| read_rows(&with_traffic, pages)).collect();
+        let pages = stream::iter(reads).buffered(READS_AT_ONCE).try_concat().await?;
+        let list = PageList { pages, total, meta: every_page.meta() };
         match format {
             Format::Json => json(list),
             Format::Csv => Ok(list.meta.mark(TABLE.csv(list.pages)?)),
@@ -143,18 +146,20 @@ fn searchable(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().to_lowercase()
 }
 
-async fn read_row(scope: Scope, page: PageKey) -> Result<PageRow> {
+async fn read_rows(scope: &Scope, pages: Vec<PageKey>) -> Result<Vec<PageRow>> {
     let add = |(depths, address): &mut (Depths, Address), slice: Slice<'_>| {
         depths.add(slice);
         address.add(slice);
     };
-    let (depths, address) = scope.gather(&Depths::LAYERS, Default::default, add).await?;
-    let reach = depths.reach();
-    Ok(PageRow {
-        url: address.url(&scope.site, &page),
-        page: page.to_string(),
-        totals: depths.totals,
-        average_depth: reach.average_depth(),
-        depth_share: reach.depth_share(),
-    })
+    let row = |(page, (depths, address)): (&PageKey, (Depths, Address))| {
+        let reach = depths.reach();
+        PageRow {
+            url: address.url(&scope.site, page),
+            page: page.to_string(),
+            totals: depths.totals,
+            average_depth: reach.average_depth(),
+            depth_share: reach.depth_share(),
+        }
+    };
+    Ok(pages.iter().zip(scope.gather_each(&pages, &Depths::LAYERS, add).await?).map(row).collect())
 }

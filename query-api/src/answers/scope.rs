@@ -3,8 +3,9 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use heatlog_model::index::{Filter, Layer, Layers};
-use heatlog_model::{Band, Day, PageKey, Pattern, SiteKey, Source};
+use heatlog_model::{Band, Day, Month, PageKey, Pages, Pattern, SiteKey, Source};
 use heatlog_store::GenerationId;
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -119,6 +120,13 @@ impl Scope {
         Scope { pages: Pattern(page.to_string()), is_one_page: true, ..self.clone() }
     }
 
+    /// The same without the days outside these months.
+    pub fn within(&self, (first, last): (Month, Month)) -> Scope {
+        let from = first.day(1).map_or(self.from, |start| start.max(self.from));
+        let to = last.next().day(1).map_or(self.to, |next| next.plus(-1).min(self.to));
+        Scope { from, to, ..self.clone() }
+    }
+
     /// The same page and band, with another scope's days, variant and source.
     pub fn with_views_of(&self, other: Scope) -> Scope {
         let filter = Filter { band: self.filter.band, ..other.filter };
@@ -149,18 +157,38 @@ impl Scope {
         &self,
         layers: &[Layer],
         start: impl Fn() -> S + Send,
+        add: impl FnMut(&mut S, Slice<'_>) + Send,
+    ) -> Result<S> {
+        let pages = self.page().map_or_else(|| Pages::Matching(self.pages.clone()), |page| Pages::Named(vec![page]));
+        self.gather_from(pages, layers, start, add).await
+    }
+
+    /// A sum for each of these pages, which take the place of the scope's own.
+    pub async fn gather_each<S: Default + Send>(
+        &self,
+        pages: &[PageKey],
+        layers: &[Layer],
+        mut add: impl FnMut(&mut S, Slice<'_>) + Send,
+    ) -> Result<Vec<S>> {
+        let places: HashMap<&PageKey, usize> = pages.iter().zip(0..).collect();
+        let start = || pages.iter().map(|_| S::default()).collect();
+        let add = |sums: &mut Vec<S>, slice: Slice<'_>| add(&mut sums[places[slice.part.page]], slice);
+        self.gather_from(Pages::Named(pages.to_vec()), layers, start, add).await
+    }
+
+    async fn gather_from<S: Send>(
+        &self,
+        pages: Pages,
+        layers: &[Layer],
+        start: impl Fn() -> S + Send,
         mut add: impl FnMut(&mut S, Slice<'_>) + Send,
     ) -> Result<S> {
         let (generation, from, to, layers) = (self.generation, self.from, self.to, Layers::of(layers));
-        let (site, pages) = (self.site.clone(), self.pages.clone());
-        let query = Query { generation, site, pages, from, to, layers, band: self.filter.band };
+        let query = Query { generation, site: self.site.clone(), pages, from, to, layers, band: self.filter.band };
         let mut reduced = false;
         let add = |sum: &mut S, part: Part<'_>| {
-            // A group's key also matches the keys of narrower groups.
-            if !self.is_one_page || part.page.as_str() == self.pages.0 {
-                reduced |= part.index.is_reduced();
-                add(sum, Slice { part, filter: &self.filter });
-            }
+            reduced |= part.index.is_reduced();
+            add(sum, Slice { part, filter: &self.filter });
         };
         let (sum, coverage) = self.api.source.gather(&query, start, add).await?;
         self.findings.lock().note(&coverage);

@@ -1,14 +1,16 @@
 //! Decoded documents, bounded by their size. It holds only copies, so an eviction loses nothing.
 //!
-//! An entry holds for one version of its *month* document, which the store names for each query. Every finished flush
-//! of a page raises that version, so it vouches for the page's day documents too. A later copy takes an entry's place.
+//! Grids hold for one version of their *month* document, which its head names. Every finished flush of a page raises
+//! that version, so it vouches for the page's day documents too. A head holds while the [`Frontier`] stays where it was
+//! before the head was read. A later copy takes an entry's place.
 //!
 //! A busy month that was never split has no month total in the store. It gets one here when it is asked for again.
 
 use std::sync::Arc;
 
 use heatlog_model::index::{Index, Sections};
-use heatlog_store::{Document, DocumentKey, Head, StoreError, Version};
+use heatlog_model::{Mark, Partition};
+use heatlog_store::{Document, DocumentKey, Head, Health, Report, StoreError, Version};
 
 const ENTRY_OVERHEAD_BYTES: usize = 512;
 /// The days of a smaller index share too few cells for their total to be quicker to read.
@@ -32,21 +34,51 @@ impl Stored {
         let Document { head, grids } = document.unwrap_or_default();
         Ok(Arc::new(Stored { head, grids: Index::decode(&grids)?, is_whole: Sections::is_whole(&grids) }))
     }
+
+    /// The sections that it has, given those that were asked for.
+    fn sections(&self, asked: Sections) -> Sections {
+        if self.is_whole { Sections::ALL } else { asked }
+    }
+}
+
+/// Where each partition's deltas begin. Documents that were read after the owners had said so hold all that comes
+/// before, and the deltas have the rest.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Frontier(Arc<[(Partition, Mark)]>);
+
+impl Frontier {
+    /// There is none while an owner is behind or is flushing, since the store then has counts that the owner lacks.
+    pub fn of(reports: &[Report]) -> Option<Frontier> {
+        let start = |report: &Report| match (&report.health, &report.deltas[..]) {
+            (Health::Following, [live]) => Some((report.partition, live.span.from)),
+            _ => None,
+        };
+        reports.iter().map(start).collect::<Option<_>>().map(Frontier)
+    }
+}
+
+/// What an entry holds for.
+#[derive(Clone, PartialEq, Eq)]
+enum Voucher {
+    Month(Version),
+    Frontier(Frontier),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Form {
-    AsStored,
-    MonthTotal,
+    Head,
+    Grids(Sections),
+    MonthTotal(Sections),
 }
 
-type Key = (DocumentKey, Sections, Form);
+type Key = (DocumentKey, Form);
+type Entry = (Voucher, Arc<Stored>);
 
-pub(super) struct Cache(moka::sync::Cache<Key, (Version, Arc<Stored>)>);
+pub(super) struct Cache(moka::sync::Cache<Key, Entry>);
 
 impl Cache {
     pub fn new(bytes: u64) -> Cache {
-        let weigh = |(key, ..): &Key, (_, stored): &(Version, Arc<Stored>)| {
+        let weigh = |(key, ..): &Key, (_, stored): &Entry| {
             (key.page_month.page.as_str().len() + stored.head.totals.len() + stored.grids.size() + ENTRY_OVERHEAD_BYTES)
                 as u32
         };
@@ -55,33 +87,49 @@ impl Cache {
         Cache(moka::sync::Cache::builder().max_capacity(bytes).weigher(weigh).eviction_policy(policy).build())
     }
 
+    pub fn head(&self, key: &DocumentKey, frontier: &Frontier) -> Option<Arc<Stored>> {
+        self.current(key, Form::Head, &Voucher::Frontier(frontier.clone()))
+    }
+
+    pub fn put_head(&self, key: DocumentKey, frontier: &Frontier, head: Arc<Stored>) {
+        self.0.insert((key, Form::Head), (Voucher::Frontier(frontier.clone()), head));
+    }
+
     pub fn get(&self, key: &DocumentKey, month_version: Version, sections: Sections) -> Option<Arc<Stored>> {
-        self.find((key, sections, Form::AsStored), month_version)
+        self.find(key, Form::Grids, sections, month_version)
     }
 
     /// For a query that takes every day of the month, so the grids may come with their days added together.
     pub fn get_all_days(&self, key: &DocumentKey, version: Version, sections: Sections) -> Option<Arc<Stored>> {
-        self.find((key, sections, Form::MonthTotal), version).or_else(|| {
+        self.find(key, Form::MonthTotal, sections, version).or_else(|| {
             let month = self.get(key, version, sections)?;
             if month.head.split.is_some() || month.grids.size() < FEWEST_BYTES_TO_TOTAL {
                 return Some(month);
             }
             let total = Arc::new(Stored { head: month.head.clone(), grids: month.grids.month_total(), ..*month });
-            self.insert((key.clone(), sections, Form::MonthTotal), version, total.clone());
+            self.0.insert(
+                (key.clone(), Form::MonthTotal(total.sections(sections))),
+                (Voucher::Month(version), total.clone()),
+            );
             Some(total)
         })
     }
 
     pub fn put(&self, key: DocumentKey, month_version: Version, sections: Sections, stored: Arc<Stored>) {
-        self.insert((key, sections, Form::AsStored), month_version, stored);
+        self.0.insert((key, Form::Grids(stored.sections(sections))), (Voucher::Month(month_version), stored));
     }
 
-    fn find(&self, (key, sections, form): (&DocumentKey, Sections, Form), wanted: Version) -> Option<Arc<Stored>> {
-        let current = |sections| self.0.get(&(key.clone(), sections, form)).filter(|(version, _)| *version == wanted);
-        current(sections).or_else(|| current(Sections::ALL)).map(|(_, stored)| stored)
+    fn find(
+        &self,
+        key: &DocumentKey,
+        form: fn(Sections) -> Form,
+        sections: Sections,
+        version: Version,
+    ) -> Option<Arc<Stored>> {
+        [sections, Sections::ALL].into_iter().find_map(|held| self.current(key, form(held), &Voucher::Month(version)))
     }
 
-    fn insert(&self, (key, sections, form): Key, month_version: Version, stored: Arc<Stored>) {
-        self.0.insert((key, if stored.is_whole { Sections::ALL } else { sections }, form), (month_version, stored));
+    fn current(&self, key: &DocumentKey, form: Form, wanted: &Voucher) -> Option<Arc<Stored>> {
+        self.0.get(&(key.clone(), form)).filter(|(voucher, _)| voucher == wanted).map(|(_, stored)| stored)
     }
 }

@@ -12,11 +12,11 @@ use foldhash::HashMap;
 use futures_util::future::OptionFuture;
 use heatlog_model::index::{Index, Layers, Sections};
 use heatlog_model::{
-    Band, Day, DaySet, Month, PageKey, PageMonth, Partition, Pattern, Selection, SiteKey, Span, Timestamp,
+    Band, Day, DaySet, Month, PageKey, PageMonth, Pages, Partition, Pattern, Selection, SiteKey, Span, Timestamp,
 };
-use heatlog_store::{DocumentKey, GenerationId, Head, Owners, Question, Report, Scan, Store, StoreError};
+use heatlog_store::{DocumentKey, GenerationId, Owners, Question, Report, Scan, Store, StoreError};
 
-use cache::Cache;
+use cache::{Cache, Frontier, Stored};
 
 /// A wildcard map may merge this many page-months. Totals have no such limit.
 pub const MAX_WILDCARD_DOCUMENTS: usize = 50_000;
@@ -25,12 +25,12 @@ const DOCUMENTS_PER_READ: usize = 64;
 /// A delta is out of date only when its owner has just been replaced, so asking again soon finds the new one.
 const ATTEMPTS: usize = 3;
 
-/// What to read. `pages` is one page's key, the empty key for the site's totals, or a pattern with wildcards.
+/// What to read. The page with the empty key has the site's totals.
 #[derive(Clone, Debug)]
 pub struct Query {
     pub generation: GenerationId,
     pub site: SiteKey,
-    pub pages: Pattern,
+    pub pages: Pages,
     pub from: Day,
     pub to: Day,
     pub layers: Layers,
@@ -83,6 +83,8 @@ pub struct Source {
     cache: Cache,
 }
 
+/// A month document, of which only the head is read so far.
+type Headed = (DocumentKey, Arc<Stored>);
 /// The unflushed deltas of one page-month.
 type Pending = Vec<(Span, Arc<Index>)>;
 
@@ -111,6 +113,8 @@ impl Source {
             attempt += 1;
             let reports = self.owners.ask(&question).await;
             let mut coverage = Coverage::of(&reports);
+            // The heads of a list of pages would only crowd the cache.
+            let frontier = Frontier::of(&reports).filter(|_| selection.pages.is_one());
             let mut sum = start();
             let mut visit = |part: Part<'_>| add(&mut sum, part);
             let mut reading = Reading {
@@ -121,9 +125,9 @@ impl Source {
                 visit: &mut visit,
                 outdated: Vec::new(),
             };
-            match selection.single_page() {
-                Some(page) => reading.one_page(&selection, page).await?,
-                None => reading.many_pages(&selection).await?,
+            match &selection.pages {
+                Pages::Named(pages) => reading.named(&selection, pages, frontier).await?,
+                Pages::Matching(wildcard) => reading.matching(&selection, wildcard).await?,
             }
             let outdated = reading.outdated;
             if outdated.is_empty() || attempt == ATTEMPTS {
@@ -162,18 +166,35 @@ impl Reading<'_> {
         DocumentKey::month(self.query.generation, PageMonth { site: self.query.site.clone(), month, page })
     }
 
-    async fn one_page(&mut self, selection: &Selection, page: PageKey) -> Result<(), SourceError> {
-        let keys: Vec<_> = selection.months().map(|month| self.key(month, page.clone())).collect();
-        let heads = self.source.store.heads(&keys).await?;
-        Ok(self
-            .months(keys.into_iter().zip(heads).map(|(key, head)| (key, head.unwrap_or_default())).collect())
-            .await?)
+    async fn named(
+        &mut self,
+        selection: &Selection,
+        pages: &[PageKey],
+        frontier: Option<Frontier>,
+    ) -> Result<(), StoreError> {
+        let Source { store, cache, .. } = self.source;
+        let keys: Vec<_> =
+            selection.page_months(pages).map(|key| DocumentKey::month(self.query.generation, key)).collect();
+        let cached = frontier.as_ref().and_then(|frontier| keys.iter().map(|key| cache.head(key, frontier)).collect());
+        if let Some(heads) = cached {
+            return self.months_in_batches(keys.into_iter().zip::<Vec<_>>(heads)).await;
+        }
+        for keys in keys.chunks(HEADS_PER_READ) {
+            let heads =
+                store.heads(keys).await?.into_iter().map(|head| Stored::without_grids(head.unwrap_or_default()));
+            let months: Vec<_> = keys.iter().cloned().zip(heads).collect();
+            if let Some(frontier) = &frontier {
+                months.iter().for_each(|(key, head)| cache.put_head(key.clone(), frontier, head.clone()));
+            }
+            self.months_in_batches(months).await?;
+        }
+        Ok(())
     }
 
-    async fn many_pages(&mut self, selection: &Selection) -> Result<(), SourceError> {
+    async fn matching(&mut self, selection: &Selection, wildcard: &Pattern) -> Result<(), SourceError> {
         let mut read = 0;
         for month in selection.months() {
-            let prefix = selection.pages.prefix().to_owned();
+            let prefix = wildcard.prefix().to_owned();
             let mut scan =
                 Scan { generation: self.query.generation, site: selection.site.clone(), month, prefix, after: None };
             let store = &self.source.store;
@@ -181,8 +202,9 @@ impl Reading<'_> {
             while let Some(heads) = next_heads {
                 let is_last = heads.len() < HEADS_PER_READ;
                 scan.after = heads.last().map(|(page, _)| page.clone());
-                let taken = heads.into_iter().filter(|(page, _)| selection.takes_page(page));
-                let mut months: Vec<_> = taken.map(|(page, head)| (self.key(month, page), head)).collect();
+                let taken = heads.into_iter().filter(|(page, _)| page.matches(wildcard));
+                let mut months: Vec<_> =
+                    taken.map(|(page, head)| (self.key(month, page), Stored::without_grids(head))).collect();
                 if is_last {
                     months.extend(self.never_flushed(month, &months));
                 }
@@ -199,7 +221,7 @@ impl Reading<'_> {
         Ok(())
     }
 
-    async fn months_in_batches(&mut self, months: Vec<(DocumentKey, Head)>) -> Result<(), StoreError> {
+    async fn months_in_batches(&mut self, months: impl IntoIterator<Item = Headed>) -> Result<(), StoreError> {
         let mut months = months.into_iter().peekable();
         while months.peek().is_some() {
             self.months(months.by_ref().take(DOCUMENTS_PER_READ).collect()).await?;
@@ -208,9 +230,9 @@ impl Reading<'_> {
     }
 
     /// The month's pages that have deltas left and are not about to be read.
-    fn never_flushed(&self, month: Month, stored: &[(DocumentKey, Head)]) -> Vec<(DocumentKey, Head)> {
+    fn never_flushed(&self, month: Month, stored: &[Headed]) -> Vec<Headed> {
         let is_stored = |key: &PageMonth| stored.binary_search_by(|(stored, _)| stored.page_month.cmp(key)).is_ok();
         let left = self.pending.keys().filter(|key| key.month == month && !is_stored(key));
-        left.map(|key| (DocumentKey::month(self.query.generation, key.clone()), Head::default())).collect()
+        left.map(|key| (DocumentKey::month(self.query.generation, key.clone()), Arc::default())).collect()
     }
 }

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use heatlog_model::index::{Index, Layers};
 use heatlog_model::{DaySet, Standing};
-use heatlog_store::{DocumentKey, Head, StoreError, Version};
+use heatlog_store::{DocumentKey, StoreError, Version};
 
 use super::cache::{Cache, Stored};
-use super::{Part, Reading};
+use super::{Headed, Part, Reading};
 
 /// What was read of one page-month.
 struct Read {
     key: DocumentKey,
     wanted: DaySet,
+    wants_all_days: bool,
     month: Arc<Stored>,
     days: Vec<(u8, Arc<Stored>)>,
 }
@@ -30,15 +31,18 @@ impl Read {
 }
 
 impl Reading<'_> {
-    pub(super) async fn months(&mut self, months: Vec<(DocumentKey, Head)>) -> Result<(), StoreError> {
+    pub(super) async fn months(&mut self, months: Vec<Headed>) -> Result<(), StoreError> {
         let mut reads: Vec<Read> = Vec::with_capacity(months.len());
         for (key, head) in months {
             let month = key.page_month.month;
-            let wanted = match reads.last() {
-                Some(last) if last.key.page_month.month == month => last.wanted,
-                _ => month.days_within(self.query.from, self.query.to),
+            let (wanted, wants_all_days) = match reads.last() {
+                Some(last) if last.key.page_month.month == month => (last.wanted, last.wants_all_days),
+                _ => {
+                    let wanted = month.days_within(self.query.from, self.query.to);
+                    (wanted, wanted == month.days())
+                }
             };
-            reads.push(Read { key, wanted, month: Stored::without_grids(head), days: Vec::new() });
+            reads.push(Read { key, wanted, wants_all_days, month: head, days: Vec::new() });
         }
         if self.query.layers != Layers::TOTALS {
             self.read_month_grids(&mut reads).await?;
@@ -51,7 +55,7 @@ impl Reading<'_> {
         let cache = &self.source.cache;
         let mut missing = Vec::new();
         for read in reads.iter_mut().filter(|read| read.month.head.version != Version::ABSENT) {
-            let get = if read.wanted == read.key.page_month.month.days() { Cache::get_all_days } else { Cache::get };
+            let get = if read.wants_all_days { Cache::get_all_days } else { Cache::get };
             match get(cache, &read.key, read.month.head.version, self.sections) {
                 Some(stored) => read.month = stored,
                 None => missing.push(read),
@@ -97,7 +101,7 @@ impl Reading<'_> {
     }
 
     fn add(&mut self, read: &Read) -> Result<(), StoreError> {
-        let Read { key, wanted, month, days } = read;
+        let Read { key, wanted, month, days, .. } = read;
         let layers = self.query.layers;
         let mut visit = |index: &Index, days: DaySet| {
             if !index.is_empty() && !days.is_empty() {

@@ -24,7 +24,8 @@ struct Entry {
 pub(crate) struct Ranking {
     text: String,
     entries: Vec<Entry>,
-    month: Option<Month>,
+    /// The first and the latest so far.
+    months: Option<(Month, Month)>,
     /// The entries before this one are sorted and distinct.
     merged: usize,
     /// Where among those the next page is expected.
@@ -43,7 +44,8 @@ impl Ranking {
         if self.is_overfull() {
             return;
         }
-        if self.month.replace(part.month) != Some(part.month) {
+        if self.months.is_none_or(|(_, latest)| latest != part.month) {
+            self.months = Some((self.months.map_or(part.month, |(first, _)| first), part.month));
             self.merge();
         }
         let page = part.page.as_str();
@@ -54,6 +56,11 @@ impl Ranking {
         }
         self.entries.push(Entry { key: (self.text.len() as u64) << LENGTH_BITS | page.len() as u64, value });
         self.text.push_str(page);
+    }
+
+    /// The first and the last month that had a page.
+    pub fn months(&self) -> Option<(Month, Month)> {
+        self.months
     }
 
     fn is_overfull(&self) -> bool {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use heatlog_journal::Journal;
-use heatlog_model::index::Layers;
+use heatlog_model::index::{Index, Layers};
 use heatlog_model::{Beacon, DaySet, Deltas, Fold, Indexer, Offset, Partition, Plan};
 use heatlog_store::{Checkpoint, Progress};
 use indicatif::ProgressBar;
@@ -80,9 +80,9 @@ impl Refold {
             if held.contains(0) {
                 continue;
             }
-            let index = deltas.index(id, &mut indexer);
-            let mut tally = Tally::of(&index, Layers::TOTALS, DaySet::ALL);
-            tally.add(&Tally::of(&index, Layers::GRIDS, DaySet::ALL.without(held)));
+            let indexes = deltas.indexes(id, &mut indexer);
+            let mut tally = tally_of(&indexes, Layers::TOTALS, DaySet::ALL);
+            tally.add(&tally_of(&indexes, Layers::GRIDS, DaySet::ALL.without(held)));
             if let Some(entry) = pass.ledger.lock().entry(key) {
                 entry.served.add(&tally);
             }
@@ -93,11 +93,17 @@ impl Refold {
 fn add_fresh(deltas: &Deltas, pass: &Pass) {
     let mut indexer = Indexer::new(Layers::ALL);
     for (key, id) in deltas.page_months().into_iter().filter(|(key, _)| pass.ledger.lock().takes(key)) {
-        let tally = Tally::of(&deltas.index(id, &mut indexer), Layers::ALL, DaySet::ALL);
+        let tally = tally_of(&deltas.indexes(id, &mut indexer), Layers::ALL, DaySet::ALL);
         if let Some(entry) = pass.ledger.lock().entry(key) {
             entry.fresh.add(&tally);
         }
     }
+}
+
+fn tally_of(indexes: &[Arc<Index>], layers: Layers, days: DaySet) -> Tally {
+    let mut tally = Tally::default();
+    indexes.iter().for_each(|index| tally.add(&Tally::of(index, layers, days)));
+    tally
 }
 
 /// Sealed days are left out on both sides.
@@ -105,6 +111,6 @@ fn apply(fold: &mut Fold, plan: &Plan, offset: Offset, beacon: &Beacon<'_>) {
     if plan.is_sealed(beacon) {
         fold.recall(offset, beacon);
     } else {
-        fold.apply(plan, offset, beacon);
+        fold.apply(plan.of(beacon), offset, beacon);
     }
 }

@@ -1,6 +1,6 @@
 //! Verify names what differs and nothing else, and a dry run foretells the replay.
 
-use heatlog_model::index::{Index, Measure};
+use heatlog_model::index::Measure;
 use heatlog_model::{Fold, Offset, Pattern, Rules};
 use heatlog_store::{Checkpoint, Document, DocumentKey, GenerationId};
 
@@ -47,10 +47,10 @@ async fn each_kind_of_damage_is_named_and_a_replay_repairs_it() {
     let mut views: Vec<_> = rig.sent.iter().filter(|beacon| beacon.url.ends_with("/10")).cloned().collect();
     views.iter_mut().rev().find_map(|beacon| beacon.clicks.first_mut()).unwrap().spot.x += 8;
     let (mut fold, plan) = (Fold::default(), rig.catalog.current().plan(rig.catalog.current().served()));
-    (0..).zip(&views).for_each(|(offset, beacon)| _ = fold.apply(&plan, Offset(offset), beacon));
+    (0..).zip(&views).for_each(|(offset, beacon)| _ = fold.apply(plan.of(beacon), Offset(offset), beacon));
     let deltas = fold.take_deltas();
     let (_, id) = deltas.page_months().into_iter().find(|(key, _)| **key == quiet.0.page_month).unwrap();
-    let moved: Index = deltas.index(id, &mut heatlog_model::Indexer::new(heatlog_model::index::Layers::GRIDS));
+    let moved = &deltas.indexes(id, &mut heatlog_model::Indexer::new(heatlog_model::index::Layers::GRIDS))[0];
     overwrite(&rig, &quiet.0, |month| month.grids = moved.encode()).await;
 
     let expected = [

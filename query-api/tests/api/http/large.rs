@@ -56,3 +56,29 @@ async fn a_busy_month_gives_the_same_maps_from_its_cached_total() {
         assert_eq!(ask("clicks", 31).await["total"], 31 * 401);
     }
 }
+
+#[tokio::test]
+async fn a_page_whose_delta_is_several_indexes_answers_the_same_once_it_is_split() {
+    let rig = Rig::new().await;
+    let mut random = fastrand::Rng::with_seed(2);
+    let first_of_march = Timestamp(1_772_366_400_000);
+    let mut on_a_day = |number: i64| Beacon {
+        started: Timestamp(first_of_march.0 + number / 600 * 86_400_000),
+        rests: (0..200).map(|_| click("#buy", random.i32(0..1440), random.i32(0..9000)).spot).collect(),
+        ..view("/", Vec::new())
+    };
+    rig.fold(&(0..6000).map(&mut on_a_day).collect::<Vec<_>>()).await;
+    let ask = async |from: &str| {
+        let path = format!("clicks?url=/&band=desktop&kind=move&from=2026-03-{from}&to=2026-03-31");
+        let mut map = rig.admin.ask(&path).await.ok();
+        (map["total"].take(), map["meta"]["reduced"].take(), map["cells"].take())
+    };
+    // The ninth day has counts in both indexes.
+    let unflushed = [ask("01").await, ask("09").await];
+    assert_eq!(
+        [&unflushed[0].0, &unflushed[1].0, &unflushed[0].1],
+        [&json!(1_200_000), &json!(240_000), &json!(false)]
+    );
+    rig.flush(512 << 10).await;
+    assert!([ask("01").await, ask("09").await] == unflushed);
+}

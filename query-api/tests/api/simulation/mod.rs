@@ -95,7 +95,11 @@ impl World {
         let query = Query {
             generation: GENERATION,
             site: SiteKey::new(SITE),
-            pages: Pattern(pages.into()),
+            pages: if pages == "*" {
+                Pages::Matching(Pattern(pages.into()))
+            } else {
+                Pages::Named(vec![PageKey::new(pages)])
+            },
             from,
             to,
             layers,
