@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::data::{Loaded, folder_of, remove_folder};
 use crate::installation::BackEnd;
-use crate::report::{Table, number};
+use crate::report::{Samples, Table, number};
 use crate::rows::click_map::time_maps;
 use crate::usage::MEGABYTE;
 use crate::workload::Workload;
@@ -18,13 +18,13 @@ const SPACE_MARGIN: f64 = 1.25;
 pub fn run(options: &Options) -> Result<()> {
     let times = f64::from(options.times);
     let small = Loaded::open(options, &options.workload(), BackEnd::Embedded)?;
-    let at_one = figures(options, &small)?;
+    let at_one = figures(options, &small, options.runs)?;
 
     let workload = Workload { scale: options.scale * times, ..options.workload() };
     let small_bytes = small.installation.journal_bytes()? + small.installation.store_bytes()?;
     let (needed, free) = (small_bytes as f64 * times * SPACE_MARGIN / MEGABYTE, free_megabytes(options)?);
     ensure!(needed < free, "this needs about {needed:.0} MB in the work folder, which has {free:.0}");
-    let at_many = figures(options, &Loaded::open(options, &workload, BackEnd::Embedded)?)?;
+    let at_many = figures(options, &Loaded::open(options, &workload, BackEnd::Embedded)?, 1)?;
     remove_folder(&folder_of(options, &workload))?;
 
     let table = Table::start("Scale, embedded", &["measure", "1x", &format!("{times}x"), "growth"]);
@@ -34,13 +34,13 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn figures(options: &Options, loaded: &Loaded) -> Result<Vec<(String, f64)>> {
-    let replay = loaded.replay()?;
+fn figures(options: &Options, loaded: &Loaded, runs: u32) -> Result<Vec<(String, f64)>> {
+    let replays = (0..runs).map(|_| loaded.replay()).collect::<Result<Vec<_>>>()?;
     answers::check_all(loaded, options.band)?;
     let mut figures = vec![
         ("events".to_owned(), loaded.truth.events() as f64),
-        ("replay, s".to_owned(), replay.seconds),
-        ("replay's peak memory, MB".to_owned(), replay.usage.peak_megabytes),
+        ("replay, s".to_owned(), Samples::of(&replays, |run| run.seconds).median()),
+        ("replay's peak memory, MB".to_owned(), Samples::of(&replays, |run| run.usage.peak_megabytes).median()),
         ("journal, MB".to_owned(), loaded.installation.journal_bytes()? as f64 / MEGABYTE),
         ("indexes, MB".to_owned(), loaded.installation.store_bytes()? as f64 / MEGABYTE),
     ];
