@@ -59,7 +59,8 @@ impl Delta {
     pub fn pack(&mut self, elements: &[Arc<str>], indexer: &mut Indexer) {
         self.rest.index = indexer.index(self, elements);
         if self.rest.index.size() >= FULL_BYTES {
-            self.rest.full.push(std::mem::take(&mut self.rest.index).into());
+            let next = self.rest.index.without_counts();
+            self.rest.full.push(std::mem::replace(&mut self.rest.index, next).into());
         }
         self.rest.variants.clear();
         (self.facts, self.rest.chunks) = Default::default();

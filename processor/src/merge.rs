@@ -158,22 +158,19 @@ impl<'a> Merge<'a> {
     ) -> Result<Document, StoreError> {
         let only = |layers| delta.iter().map(move |index| index.only(layers));
         month.head.totals = added(&month.head.totals, only(Layers::TOTALS).sum())?;
-        let Some(known_days) = month.head.split else { return self.with_grids(month, only(Layers::GRIDS).sum()) };
-        let (mut days, mut total) = (BTreeMap::<u8, Index>::new(), Index::default());
-        for grids in only(Layers::GRIDS) {
-            grids.by_day().iter().for_each(|(day, index)| days.entry(*day).or_default().merge(index));
+        let Some(mut known_days) = month.head.split else { return self.with_grids(month, only(Layers::GRIDS).sum()) };
+        let (mut open_days, mut total) = (BTreeMap::<u8, Index>::new(), Index::default());
+        // A day is written once no later index has it, so a large delta is not all copied at once.
+        let after_first: Vec<DaySet> = delta[1..].iter().map(|index| index.days()).collect();
+        for (place, grids) in only(Layers::GRIDS).enumerate() {
+            grids.by_day().iter().for_each(|(day, index)| open_days.entry(*day).or_default().merge(index));
             total.merge(&grids.month_total());
+            let is_whole = |day: &u8, _: &mut Index| !after_first[place..].iter().any(|days| days.contains(*day));
+            let days: Vec<_> = open_days.extract_if(.., is_whole).collect();
+            known_days = known_days.with(days.iter().map(|&(day, _)| day).collect());
+            self.merge_days(key, &days, written).await?;
         }
-        month.head.split = Some(known_days.with(days.keys().copied().collect()));
-        let (mut batch, mut bytes) = (Vec::new(), 0);
-        while let Some((day, index)) = days.pop_first() {
-            bytes += index.size();
-            batch.push((day, index));
-            if bytes >= BYTES_PER_BATCH || days.is_empty() {
-                self.merge_days(key, &std::mem::take(&mut batch), written).await?;
-                bytes = 0;
-            }
-        }
+        month.head.split = Some(known_days);
         self.with_grids(month, total)
     }
 

@@ -249,11 +249,12 @@ impl Tenure {
         report
     }
 
-    /// It does not wait for a batch that is being folded. The tenure's own lane asks between batches.
+    /// It waits for no batch that is being folded or cleared. The tenure's own lane asks between batches.
     pub(crate) fn held(&self) -> Held {
         let Some(state) = self.state.try_lock() else { return *self.last_held.lock() };
         let letters: usize = state.letters.iter().map(|letter| size_of::<DeadLetter>() + letter.record.len()).sum();
-        let frozen = state.frozen.as_ref().map_or(0, |frozen| frozen.deltas.read().size());
+        let size = |frozen: &Arc<Frozen>| frozen.deltas.try_read().map(|deltas| deltas.size());
+        let frozen = state.frozen.as_ref().map_or(Some(0), size).unwrap_or_else(|| self.last_held.lock().frozen);
         let held = match state.halt {
             // It grows no more, and may never be able to flush, so it must not hold the others up.
             Some(_) => Held::default(),

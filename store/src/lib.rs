@@ -80,7 +80,7 @@ pub trait Store: Send + Sync {
 
     /// As [`Store::documents`], for a query: the grids may lack all but these sections. It may block its thread.
     ///
-    /// A caller that has just learnt each version from [`Store::heads`] names them, which allows reading from a replica.
+    /// A caller that has learnt each version from [`Store::heads`] names them, which allows reading from a replica.
     /// A document may come back in a later version, never an earlier one.
     async fn excerpts(
         &self,

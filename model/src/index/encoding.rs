@@ -6,7 +6,7 @@
 
 use bincode::config::{self, Config};
 
-use super::run::{Writer, put_varint, take_varint};
+use super::run::{put_varint, take_varint};
 use super::{Index, Key, Layer, Layers, MAX_INDEX_BYTES, PackedNames};
 use crate::Band;
 
@@ -108,7 +108,17 @@ impl Index {
     pub fn decode(bytes: &[u8]) -> Result<Index, BadIndex> {
         let sections = sections_in(bytes)?.into_iter().map(|section| Index::decode_body(section.body));
         let mut sections = sections.collect::<Result<Vec<_>, _>>()?;
-        let index = if sections.len() > 1 { Index::joined(&sections) } else { sections.pop().unwrap_or_default() };
+        let index = match sections.pop() {
+            None => Index::default(),
+            Some(Index { sample_url, reduced, variants, elements, runs, counters }) if sections.is_empty() => {
+                Index { sample_url, reduced, variants, elements, runs, counters: counters.to_vec() }
+            }
+            Some(last) => {
+                let mut runs: Vec<_> = sections.iter().chain([&last]).flat_map(Index::runs).collect();
+                runs.sort_by_key(|&(number, _)| number);
+                last.with_runs(runs, last.elements.clone())
+            }
+        };
         let is_ordered = index.runs.is_sorted_by(|before, after| before.number < after.number);
         if is_ordered { Ok(index) } else { Err(BadIndex::Damaged) }
     }
@@ -121,9 +131,9 @@ impl Index {
         bincode::encode_into_std_write(self, bytes, configuration()).expect("writing to memory cannot fail");
     }
 
-    fn decode_body(body: &[u8]) -> Result<Index, BadIndex> {
-        let (index, read): (Index, usize) =
-            bincode::decode_from_slice(body, configuration()).map_err(|_| BadIndex::Damaged)?;
+    fn decode_body(body: &[u8]) -> Result<Index<&[u8]>, BadIndex> {
+        let (index, read): (Index<&[u8]>, usize) =
+            bincode::borrow_decode_from_slice(body, configuration()).map_err(|_| BadIndex::Damaged)?;
         let counted: usize = index.runs.iter().map(|run| run.length as usize).sum();
         if read == body.len() && counted == index.counters.len() { Ok(index) } else { Err(BadIndex::Damaged) }
     }
@@ -131,20 +141,5 @@ impl Index {
     fn section(&self, number: u8) -> Index {
         let elements = if number >= FIRST_WITH_ELEMENTS { self.elements.clone() } else { PackedNames::default() };
         self.with_runs(self.runs().filter(|&(run, _)| section_of(run) == number).collect(), elements)
-    }
-
-    fn joined(sections: &[Index]) -> Index {
-        let mut runs: Vec<_> = sections.iter().flat_map(Index::runs).collect();
-        runs.sort_by_key(|&(number, _)| number);
-        let last = &sections[sections.len() - 1];
-        last.with_runs(runs, last.elements.clone())
-    }
-
-    pub(super) fn with_runs(&self, runs: Vec<(u8, &[u8])>, elements: PackedNames) -> Index {
-        let mut writer = Writer::with_capacity(runs.iter().map(|(_, bytes)| bytes.len()).sum());
-        runs.into_iter().for_each(|(number, bytes)| writer.copy(number, bytes));
-        let (runs, counters) = writer.finish();
-        let (sample_url, variants) = (self.sample_url.clone(), self.variants.clone());
-        Index { sample_url, reduced: self.reduced, variants, elements, runs, counters }
     }
 }

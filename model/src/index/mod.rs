@@ -26,19 +26,21 @@ pub(crate) use names::{MAX_NAME_BYTES, Renumbered, Renumbering};
 pub use run::Block;
 
 use crate::{Band, DaySet, Source};
+use groups::groups;
 use key::{Entry, Key};
 use names::PackedNames;
 use run::{Reader, Run, Writer};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, bincode::Encode, bincode::Decode)]
-pub struct Index {
+/// Only while it is being decoded does an index borrow its counters.
+#[derive(Clone, Debug, Default, PartialEq, Eq, bincode::Encode, bincode::BorrowDecode)]
+pub struct Index<Counters = Vec<u8>> {
     /// A URL that opens the page, or "" for the page's plain URL. The least one seen is kept.
     sample_url: Option<String>,
     reduced: bool,
     variants: PackedNames,
     elements: PackedNames,
     runs: Vec<Run>,
-    counters: Vec<u8>,
+    counters: Counters,
 }
 
 /// Picks segments. `None` takes them all, and the variant "" is the views that had none.
@@ -152,6 +154,16 @@ impl Index {
         copy
     }
 
+    /// The days that have counters.
+    pub fn days(&self) -> DaySet {
+        self.runs().flat_map(|(number, bytes)| groups(number, bytes)).map(|group| group.key().day()).collect()
+    }
+
+    /// An empty index with the same sample URL.
+    pub(crate) fn without_counts(&self) -> Index {
+        Index { sample_url: self.sample_url.clone(), ..Index::default() }
+    }
+
     pub(crate) fn offer_sample_url(&mut self, url: &str) {
         // https before http, then the shortest: the address that is most likely to be the public one.
         fn rank(url: &str) -> (bool, usize, &str) {
@@ -162,13 +174,24 @@ impl Index {
         }
     }
 
+    fn run(&self, number: u8) -> &[u8] {
+        self.runs().find(|&(found, _)| found == number).map_or(&[], |(_, bytes)| bytes)
+    }
+}
+
+impl<Counters: AsRef<[u8]>> Index<Counters> {
     fn runs(&self) -> impl Iterator<Item = (u8, &[u8])> {
         self.runs
             .iter()
-            .scan(&self.counters[..], |rest, run| Some((run.number, rest.split_off(..run.length as usize)?)))
+            .scan(self.counters.as_ref(), |rest, run| Some((run.number, rest.split_off(..run.length as usize)?)))
     }
 
-    fn run(&self, number: u8) -> &[u8] {
-        self.runs().find(|&(found, _)| found == number).map_or(&[], |(_, bytes)| bytes)
+    /// An index of these runs and elements, and otherwise like this one.
+    fn with_runs(&self, runs: Vec<(u8, &[u8])>, elements: PackedNames) -> Index {
+        let mut writer = Writer::with_capacity(runs.iter().map(|(_, bytes)| bytes.len()).sum());
+        runs.into_iter().for_each(|(number, bytes)| writer.copy(number, bytes));
+        let (runs, counters) = writer.finish();
+        let (sample_url, variants) = (self.sample_url.clone(), self.variants.clone());
+        Index { sample_url, reduced: self.reduced, variants, elements, runs, counters }
     }
 }

@@ -180,12 +180,16 @@ impl<'a> Reader<'a> {
     /// Moves on to the next group, and gives a reader of what was passed over.
     #[inline]
     pub fn split_off_group(&mut self) -> Reader<'a> {
-        let before = self.clone();
+        let (before, mut length) = (self.clone(), 0);
         while self.bytes.first().is_some_and(|&head| head & 1 == 0 || u64::from(head) == BLOCK) {
-            self.skip_counter_or_block().unwrap_or_else(|| self.bytes = &[]);
+            match self.skip_counter_or_block() {
+                Some(()) => length = before.bytes.len() - self.bytes.len(),
+                // A cut counter is left out, or it would swallow what is written after it.
+                None => self.bytes = &[],
+            }
         }
         self.block.items = &[];
-        Reader { bytes: &before.bytes[..before.bytes.len() - self.bytes.len()], ..before }
+        Reader { bytes: &before.bytes[..length], ..before }
     }
 
     #[inline(always)]

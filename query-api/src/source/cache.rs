@@ -1,17 +1,20 @@
 //! Decoded documents, bounded by their size. It holds only copies, so an eviction loses nothing.
 //!
 //! Grids hold for one version of their *month* document, which its head names. Every finished flush of a page raises
-//! that version, so it vouches for the page's day documents too. A head holds while the [`Frontier`] stays where it was
-//! before the head was read. A later copy takes an entry's place.
+//! that version, so it vouches for the page's day documents too. A head holds for a few seconds, while the [`Frontier`]
+//! stays where it was before the head was read. A later copy takes an entry's place.
 //!
 //! A busy month that was never split has no month total in the store. It gets one here when it is asked for again.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use heatlog_model::index::{Index, Sections};
 use heatlog_model::{Mark, Partition};
 use heatlog_store::{Document, DocumentKey, Head, Health, Report, StoreError, Version};
 
+/// A MongoDB primary that does not know yet that it was replaced gives old heads, and those must not last.
+const HEAD_LIFE: Duration = Duration::from_secs(5);
 const ENTRY_OVERHEAD_BYTES: usize = 512;
 /// The days of a smaller index share too few cells for their total to be quicker to read.
 const FEWEST_BYTES_TO_TOTAL: usize = 16 << 10;
@@ -47,7 +50,7 @@ impl Stored {
 pub(super) struct Frontier(Arc<[(Partition, Mark)]>);
 
 impl Frontier {
-    /// There is none while an owner is behind or is flushing, since the store then has counts that the owner lacks.
+    /// There is none unless every owner is following and none is flushing: the store may then know more than they.
     pub fn of(reports: &[Report]) -> Option<Frontier> {
         let start = |report: &Report| match (&report.health, &report.deltas[..]) {
             (Health::Following, [live]) => Some((report.partition, live.span.from)),
@@ -58,10 +61,10 @@ impl Frontier {
 }
 
 /// What an entry holds for.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 enum Voucher {
     Month(Version),
-    Frontier(Frontier),
+    Frontier(Frontier, Instant),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -88,11 +91,15 @@ impl Cache {
     }
 
     pub fn head(&self, key: &DocumentKey, frontier: &Frontier) -> Option<Arc<Stored>> {
-        self.current(key, Form::Head, &Voucher::Frontier(frontier.clone()))
+        self.current(
+            key,
+            Form::Head,
+            |it| matches!(it, Voucher::Frontier(then, at) if then == frontier && at.elapsed() < HEAD_LIFE),
+        )
     }
 
     pub fn put_head(&self, key: DocumentKey, frontier: &Frontier, head: Arc<Stored>) {
-        self.0.insert((key, Form::Head), (Voucher::Frontier(frontier.clone()), head));
+        self.0.insert((key, Form::Head), (Voucher::Frontier(frontier.clone(), Instant::now()), head));
     }
 
     pub fn get(&self, key: &DocumentKey, month_version: Version, sections: Sections) -> Option<Arc<Stored>> {
@@ -126,10 +133,11 @@ impl Cache {
         sections: Sections,
         version: Version,
     ) -> Option<Arc<Stored>> {
-        [sections, Sections::ALL].into_iter().find_map(|held| self.current(key, form(held), &Voucher::Month(version)))
+        let holds = |voucher: &Voucher| matches!(voucher, Voucher::Month(then) if *then == version);
+        [sections, Sections::ALL].into_iter().find_map(|held| self.current(key, form(held), holds))
     }
 
-    fn current(&self, key: &DocumentKey, form: Form, wanted: &Voucher) -> Option<Arc<Stored>> {
-        self.0.get(&(key.clone(), form)).filter(|(voucher, _)| voucher == wanted).map(|(_, stored)| stored)
+    fn current(&self, key: &DocumentKey, form: Form, holds: impl Fn(&Voucher) -> bool) -> Option<Arc<Stored>> {
+        self.0.get(&(key.clone(), form)).filter(|(voucher, _)| holds(voucher)).map(|(_, stored)| stored)
     }
 }

@@ -4,6 +4,7 @@
 //! days. A delta is then added only if the document's mark shows that it lacks it.
 
 mod cache;
+mod fetch;
 mod month;
 
 use std::sync::Arc;
@@ -21,6 +22,8 @@ use cache::{Cache, Frontier, Stored};
 /// A wildcard map may merge this many page-months. Totals have no such limit.
 pub const MAX_WILDCARD_DOCUMENTS: usize = 50_000;
 const HEADS_PER_READ: usize = 4096;
+/// So many of the longest keys fit in one command to MongoDB.
+const KEYS_PER_READ: usize = 512;
 const DOCUMENTS_PER_READ: usize = 64;
 /// A delta is out of date only when its owner has just been replaced, so asking again soon finds the new one.
 const ATTEMPTS: usize = 3;
@@ -179,7 +182,7 @@ impl Reading<'_> {
         if let Some(heads) = cached {
             return self.months_in_batches(keys.into_iter().zip::<Vec<_>>(heads)).await;
         }
-        for keys in keys.chunks(HEADS_PER_READ) {
+        for keys in keys.chunks(KEYS_PER_READ) {
             let heads =
                 store.heads(keys).await?.into_iter().map(|head| Stored::without_grids(head.unwrap_or_default()));
             let months: Vec<_> = keys.iter().cloned().zip(heads).collect();

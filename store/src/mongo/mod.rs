@@ -1,7 +1,7 @@
 //! The MongoDB store: a standalone server, a replica set or a sharded cluster.
 //!
 //! Writes and reads are majority and go to the primary. The one exception is a document whose version the primary
-//! has just named: a secondary may supply that.
+//! has named: a secondary may supply that.
 
 mod setup;
 mod shape;
@@ -153,7 +153,7 @@ impl Store for MongoStore {
             options.selection_criteria =
                 Some(SelectionCriteria::ReadPreference(ReadPreference::SecondaryPreferred { options: None }));
             let read = self.find_each(keys, options, document_in);
-            // The primary is known to be well, so a slow or failing secondary is not waited for.
+            // The primary has them too, so a slow or failing secondary is not waited for.
             if let Ok(Ok(found)) = tokio::time::timeout(Duration::from_millis(500), read).await {
                 let is_named = |(found, &named): (&Option<Document>, &Version)| {
                     found.as_ref().is_some_and(|found| found.head.version == named)

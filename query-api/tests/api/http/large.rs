@@ -65,11 +65,11 @@ async fn a_page_whose_delta_is_several_indexes_answers_the_same_once_it_is_split
     let mut on_a_day = |number: i64| Beacon {
         started: Timestamp(first_of_march.0 + number / 600 * 86_400_000),
         rests: (0..200).map(|_| click("#buy", random.i32(0..1440), random.i32(0..9000)).spot).collect(),
-        ..view("/", Vec::new())
+        ..view("/busy/", Vec::new())
     };
     rig.fold(&(0..6000).map(&mut on_a_day).collect::<Vec<_>>()).await;
     let ask = async |from: &str| {
-        let path = format!("clicks?url=/&band=desktop&kind=move&from=2026-03-{from}&to=2026-03-31");
+        let path = format!("clicks?url=/busy&band=desktop&kind=move&from=2026-03-{from}&to=2026-03-31");
         let mut map = rig.admin.ask(&path).await.ok();
         (map["total"].take(), map["meta"]["reduced"].take(), map["cells"].take())
     };
@@ -79,6 +79,8 @@ async fn a_page_whose_delta_is_several_indexes_answers_the_same_once_it_is_split
         [&unflushed[0].0, &unflushed[1].0, &unflushed[0].1],
         [&json!(1_200_000), &json!(240_000), &json!(false)]
     );
+    let listed = rig.admin.ask("pages?from=2026-03-01&to=2026-03-31").await.ok();
+    assert!(listed["pages"][0]["url"].as_str().unwrap().ends_with("/busy/"), "{listed}");
     rig.flush(512 << 10).await;
     assert!([ask("01").await, ask("09").await] == unflushed);
 }
