@@ -66,10 +66,11 @@ impl Delta {
         (self.facts, self.rest.chunks) = Default::default();
     }
 
-    /// Together they have all of the delta's counts in the indexer's layers.
+    /// Together they have all of the delta's counts in the indexer's layers, and may have other layers too.
     pub fn indexes(&self, elements: &[Arc<str>], indexer: &mut Indexer) -> Vec<Arc<Index>> {
-        let wanted = indexer.builder.wanted();
-        let of_full = |full: &Arc<Index>| if wanted == Layers::ALL { full.clone() } else { full.only(wanted).into() };
+        // Grids are too large to copy for each query. Totals are small, and exact even where the grids are reduced.
+        let wants_grids = indexer.builder.wanted() != Layers::TOTALS;
+        let of_full = |full: &Arc<Index>| if wants_grids { full.clone() } else { full.only(Layers::TOTALS).into() };
         self.rest.full.iter().map(of_full).chain([indexer.index(self, elements).into()]).collect()
     }
 

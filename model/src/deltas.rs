@@ -73,7 +73,7 @@ impl Deltas {
         self.ids.keys().filter(|key| key.page.is_whole_site()).map(|key| key.site.clone()).collect()
     }
 
-    /// A page-month's counts in the indexer's layers. Only a very busy one has more than one index.
+    /// A page-month's counts in the indexer's layers. Only a very busy one has more than one index, or more layers.
     pub fn indexes(&self, id: DeltaId, indexer: &mut Indexer) -> Vec<Arc<Index>> {
         self.deltas[id.0 as usize].indexes(&self.elements, indexer)
     }

@@ -3,13 +3,12 @@
 //! Every write is a swap on the document's version that also sets its mark. After a miss or a lost reply the documents
 //! are read again, and those whose marks show that they hold the deltas are passed over.
 
-use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use heatlog_model::index::{Index, Layers};
+use heatlog_model::index::{DayBatches, Index, Layers};
 use heatlog_model::{DaySet, DeltaId, Indexer, PageMonth, Standing};
 use heatlog_store::{Document, DocumentKey, GenerationId, Head, Store, StoreError};
 use tokio::sync::Semaphore;
@@ -159,19 +158,13 @@ impl<'a> Merge<'a> {
         let only = |layers| delta.iter().map(move |index| index.only(layers));
         month.head.totals = added(&month.head.totals, only(Layers::TOTALS).sum())?;
         let Some(mut known_days) = month.head.split else { return self.with_grids(month, only(Layers::GRIDS).sum()) };
-        let (mut open_days, mut total) = (BTreeMap::<u8, Index>::new(), Index::default());
-        // A day is written once no later index has it, so a large delta is not all copied at once.
-        let after_first: Vec<DaySet> = delta[1..].iter().map(|index| index.days()).collect();
-        for (place, grids) in only(Layers::GRIDS).enumerate() {
-            grids.by_day().iter().for_each(|(day, index)| open_days.entry(*day).or_default().merge(index));
-            total.merge(&grids.month_total());
-            let is_whole = |day: &u8, _: &mut Index| !after_first[place..].iter().any(|days| days.contains(*day));
-            let days: Vec<_> = open_days.extract_if(.., is_whole).collect();
+        let mut batches = DayBatches::new(delta, BYTES_PER_BATCH);
+        for days in &mut batches {
             known_days = known_days.with(days.iter().map(|&(day, _)| day).collect());
             self.merge_days(key, &days, written).await?;
         }
         month.head.split = Some(known_days);
-        self.with_grids(month, total)
+        self.with_grids(month, batches.into_total())
     }
 
     async fn merge_days(

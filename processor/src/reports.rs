@@ -9,7 +9,7 @@ use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::routing::post;
-use heatlog_model::index::Index;
+use heatlog_model::index::{Index, Layers};
 use heatlog_model::{PageMonth, Span};
 use heatlog_store::{Question, Report, Unflushed};
 
@@ -44,14 +44,15 @@ impl Tenures {
 }
 
 async fn answer(State(tenures): State<Arc<Tenures>>, body: Bytes) -> Result<Vec<u8>, StatusCode> {
-    let question = serde_json::from_slice(&body).map_err(|_| StatusCode::BAD_REQUEST)?;
-    encode(tenures.reports(&question).await).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
+    let question: Question = serde_json::from_slice(&body).map_err(|_| StatusCode::BAD_REQUEST)?;
+    let layers = question.selection.as_ref().map_or(Layers::ALL, |selection| selection.layers);
+    encode(tenures.reports(&question).await, layers).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
 }
 
-fn encode(reports: Vec<Report>) -> serde_json::Result<Vec<u8>> {
+fn encode(reports: Vec<Report>, layers: Layers) -> serde_json::Result<Vec<u8>> {
     let mut indexes = Vec::new();
     let mut list = |(key, index): (PageMonth, Arc<Index>)| {
-        let encoded = index.encode();
+        let encoded = index.only(layers).encode();
         indexes.extend_from_slice(&encoded);
         (key, encoded.len())
     };

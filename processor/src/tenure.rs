@@ -3,7 +3,7 @@
 //! A tenure has no thread, timer or retry of its own. A lane feeds it batches, a keeper flushes it and queries ask it,
 //! and a test can do each of those one step at a time.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use heatlog_journal::{Batch, DeadLetter, Extent, encode_record};
@@ -241,10 +241,10 @@ impl Tenure {
         if matches!(selection.pages, Pages::Named(_)) {
             live.selected(selection).into_iter().for_each(|(_, id)| live.prepare(id));
         }
-        let live = unflushed(span, live, selection);
+        let live = unflushed(span, || &*live, selection);
         let frozen = state.frozen.clone();
         drop(state);
-        report.deltas.extend(frozen.map(|frozen| unflushed(frozen.span, &frozen.deltas.read(), selection)));
+        report.deltas.extend(frozen.map(|frozen| unflushed(frozen.span, || frozen.deltas.read(), selection)));
         report.deltas.push(live);
         report
     }
@@ -318,11 +318,12 @@ impl State {
     }
 }
 
-fn unflushed(span: Span, deltas: &Deltas, selection: &Selection) -> Unflushed {
-    let mut indexer = Indexer::new(selection.layers);
-    let mut indexes = Vec::new();
-    for (key, id) in deltas.selected(selection) {
-        let of_page = deltas.indexes(id, &mut indexer).into_iter();
+/// `deltas` is called for each page, so that a long list holds up neither a flush nor the queries that wait behind it.
+fn unflushed<Lent: Deref<Target = Deltas>>(span: Span, deltas: impl Fn() -> Lent, selection: &Selection) -> Unflushed {
+    let (mut indexer, mut indexes) = (Indexer::new(selection.layers), Vec::new());
+    let selected = deltas().selected(selection);
+    for (key, id) in selected {
+        let of_page = deltas().indexes(id, &mut indexer).into_iter();
         indexes.extend(of_page.map(|index| (key.clone(), index)));
     }
     Unflushed { span, indexes }

@@ -6,6 +6,7 @@
 
 mod bound;
 mod builder;
+mod days;
 mod encoding;
 mod groups;
 mod key;
@@ -18,6 +19,7 @@ mod total;
 
 pub use bound::{MAX_ELEMENTS, MAX_INDEX_BYTES, MAX_VARIANTS, OTHER};
 pub(crate) use builder::Builder;
+pub use days::DayBatches;
 pub use encoding::{BadIndex, Sections};
 pub use key::Group;
 pub use layer::*;
@@ -155,7 +157,7 @@ impl Index {
     }
 
     /// The days that have counters.
-    pub fn days(&self) -> DaySet {
+    fn days(&self) -> DaySet {
         self.runs().flat_map(|(number, bytes)| groups(number, bytes)).map(|group| group.key().day()).collect()
     }
 

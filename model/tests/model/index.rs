@@ -1,6 +1,8 @@
 //! Indexes add up, and survive their encoding and damage to it.
 
-use heatlog_model::index::{BadIndex, Filter, Index, Kind, Layer, Layers, MAX_INDEX_BYTES, Sections};
+use std::sync::Arc;
+
+use heatlog_model::index::{BadIndex, DayBatches, Filter, Index, Kind, Layer, Layers, MAX_INDEX_BYTES, Sections};
 use heatlog_model::*;
 
 use crate::support::*;
@@ -63,6 +65,28 @@ fn each_day_equals_the_fold_of_its_own_beacons() {
 }
 
 #[test]
+fn days_come_whole_and_in_small_batches_in_any_order_of_beacons() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut beacon = |id: i64| Beacon {
+        started: Timestamp(NOON.0 + id / 50 * 86_400_000),
+        ..view(id, vec![click(0, random.i32(0..1440), random.i32(0..4000), "#buy")])
+    };
+    let mut beacons: Vec<_> = (0..1000).map(&mut beacon).collect();
+    let whole = fold(beacons.clone()).only(Layers::GRIDS);
+    let batch_bytes = whole.size() / 5;
+    for order in ["of time", "of chance"] {
+        let indexes: Vec<_> = beacons.chunks(130).map(|some| Arc::new(fold(some.to_vec()))).collect();
+        let (mut batches, mut days) = (DayBatches::new(&indexes, batch_bytes), Vec::new());
+        for batch in &mut batches {
+            assert!(batch.iter().rev().skip(1).map(|(_, day)| day.size()).sum::<usize>() < batch_bytes, "{order}");
+            days.extend(batch);
+        }
+        assert!(days == whole.by_day() && batches.into_total() == whole.month_total(), "{order}");
+        random.shuffle(&mut beacons);
+    }
+}
+
+#[test]
 fn a_large_index_is_read_by_its_sections() {
     let whole = fold(varied(4, 30_000));
     let encoded = whole.encode();
@@ -116,6 +140,8 @@ fn a_page_too_busy_for_one_index_keeps_its_detail_in_several() {
     assert!(indexes.iter().map(|index| index.size()).sum::<usize>() > MAX_INDEX_BYTES);
     assert!(indexes.iter().all(|index| !index.is_reduced()));
     assert_eq!(indexes.iter().map(|index| sum(index, Layer::Page(Kind::Move))).sum::<u64>(), 17_000 * 200);
+    let of_a_query = deltas.indexes(id, &mut Indexer::new(Layers::of(&[Layer::Page(Kind::Move)])));
+    assert!(Arc::ptr_eq(&of_a_query[0], &indexes[0]), "a query copied a full index");
 }
 
 #[test]

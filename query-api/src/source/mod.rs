@@ -1,7 +1,7 @@
 //! Finds the indexes that make up an answer: stored documents plus unflushed deltas, never both for one beacon.
 //!
-//! The order of reading is what makes that hold while flushes run: deltas first, then month documents, then their
-//! days. A delta is then added only if the document's mark shows that it lacks it.
+//! The order of reading is what makes that hold while flushes run: deltas first, then a month document's head,
+//! then its grids and days. A delta is then added only if the document's mark shows that it lacks it.
 
 mod cache;
 mod fetch;
