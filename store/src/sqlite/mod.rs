@@ -151,13 +151,19 @@ impl Store for SqliteStore {
     }
 }
 
+/// Each section is sought by its id. A large one fills a page of its own, which a scan would read to pass over it.
 fn read_documents(db: &Transaction<'_>, keys: &[String], sections: Sections) -> Result<Vec<Option<Document>>> {
-    let sql = "SELECT blob FROM grids WHERE id BETWEEN ?1 AND ?1 + 15 AND ?2 >> (id & 15) & 1 ORDER BY id";
-    let mut select_sections = db.prepare_cached(sql)?;
+    let mut select_section = db.prepare_cached("SELECT blob FROM grids WHERE id = ?")?;
     each(db, "SELECT version, marks, split, totals, grids FROM heads WHERE key = ?", keys, |row| {
-        let (mut found, mut grids) = (select_sections.query([row.get(4)?, i64::from(sections.0)])?, Vec::new());
-        while let Some(section) = found.next()? {
-            grids.extend_from_slice(section.get_ref(0)?.as_blob()?);
+        let (first_id, mut grids): (i64, _) = (row.get(4)?, Vec::new());
+        for number in sections.numbers() {
+            let append = |section: &Row<'_>| {
+                section.get_ref(0)?.as_blob().map(|blob| grids.extend_from_slice(blob)).map_err(Into::into)
+            };
+            select_section.query_row([first_id + i64::from(number)], append).optional()?;
+            if Sections::is_whole(&grids) {
+                break;
+            }
         }
         Ok(Document { head: head_in(row)?, grids })
     })
