@@ -18,16 +18,22 @@ const TIME_WITH_HUGE_PAGES: Duration = Duration::from_secs(20);
 
 /// Gives back what a flush or a large answer took before the next one takes its own.
 pub fn suit_a_server() {
-    // SAFETY: the call only stores a number. It is not thread-safe, and `main` makes it before it starts any thread.
-    unsafe { mi_option_set_default(PURGE_DELAY, 100) };
+    purge_after(100);
     stop_using_huge_pages();
 }
 
+/// Keeps what one month's flush frees for the next month, which spares the kernel clearing it again.
 pub fn suit_a_command() {
+    purge_after(10_000);
     std::thread::spawn(|| {
         std::thread::sleep(TIME_WITH_HUGE_PAGES);
         stop_using_huge_pages();
     });
+}
+
+fn purge_after(millis: std::ffi::c_long) {
+    // SAFETY: the call only stores a number. It is not thread-safe, and `main` makes it before it starts any thread.
+    unsafe { mi_option_set_default(PURGE_DELAY, millis) };
 }
 
 fn stop_using_huge_pages() {

@@ -43,8 +43,8 @@ impl Delta {
     /// Makes room for another fact in a full [`Delta::facts`], and gives the bytes that this took.
     pub fn grow(&mut self) -> usize {
         let length = self.facts.len();
-        // Growing by half wastes less than doubling, over a hundred thousand lists.
-        let more = if length < CHUNK { (length / 2).max(8).min(CHUNK - length) } else { CHUNK };
+        // Short lists double, which saves moves. For longer ones that would waste too much, over a hundred thousand.
+        let more = if length < CHUNK { (length / 2).max(length.clamp(8, 32)).min(CHUNK - length) } else { CHUNK };
         if length >= CHUNK {
             self.rest.chunks.push(std::mem::take(&mut self.facts));
         }

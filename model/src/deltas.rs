@@ -26,6 +26,8 @@ const MOST_FACTS_TO_ANSWER_FROM: usize = 512;
 const MOST_VARIANTS_UNPACKED: usize = 128;
 /// An estimate of what a map entry and its allocations take beyond their text.
 const ENTRY_OVERHEAD_BYTES: usize = 96;
+/// The same for a page-month, with the spare room of the tables that it is in, and its place in a flush's list of keys.
+const PAGE_OVERHEAD_BYTES: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PageMonth {
@@ -114,7 +116,7 @@ impl Deltas {
 
     pub(crate) fn open(&mut self, key: PageMonth) -> DeltaId {
         *self.ids.entry(key).or_insert_with_key(|key| {
-            self.size += key.page.as_str().len() + size_of::<(PageMonth, Delta, Packed)>() + ENTRY_OVERHEAD_BYTES;
+            self.size += key.page.as_str().len() + size_of::<(PageMonth, Delta, Packed)>() + PAGE_OVERHEAD_BYTES;
             self.deltas.push(Delta::default());
             DeltaId(self.deltas.len() as u32 - 1)
         })
