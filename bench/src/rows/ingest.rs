@@ -14,13 +14,17 @@ use crate::usage::Usage;
 pub fn run(options: &Options) -> Result<()> {
     let (load, seconds) = (Load::prepare(options)?, options.seconds.unwrap_or(10));
     let runs = |url: &str| (0..options.runs).map(|_| load.send(url, seconds, None)).collect::<Result<Vec<_>>>();
-    // nginx runs alone, and heatlog's runs follow each other, so that no flush can hide in the other's time.
-    let peer = (!options.no_peer).then(|| {
+    // A shared machine's speed drifts, so nginx runs before and after each back end. It runs alone, and heatlog's runs
+    // follow each other, so that no flush can hide in the other's time.
+    let peer_runs = || {
+        if options.no_peer {
+            return Ok(Vec::new());
+        }
         let folder = scratch_folder(options)?;
         let (_nginx, url) = nginx::start(folder.path())?;
         runs(&url)
-    });
-    let peer = peer.transpose()?;
+    };
+    let mut peer_before = peer_runs()?;
 
     for back_end in options.back_ends() {
         let installation = Scratch::new(options, back_end)?;
@@ -31,13 +35,17 @@ pub fn run(options: &Options) -> Result<()> {
         let bursts = runs(&server.url)?;
         let behind = ensure_counted(&server, &[&bursts[..], &[warm_up]].concat(), 0)?;
         let after = Usage::of(&server.process)?;
+        drop((server, installation));
+        let peer_after = peer_runs()?;
+        let peer = [&peer_before[..], &peer_after].concat();
+        peer_before = peer_after;
 
         let scores = Scores::start(&format!("Ingest, {}, {CONNECTIONS} connections", back_end.name()));
         let rate = Samples::of(&bursts, Burst::rate).figure();
         scores.note("heatlog, beacons/s", rate);
-        if let Some(peer) = &peer {
-            scores.note("nginx's p99, ms", Samples::of(peer, |burst| burst.p99_millis));
-            let peer = Samples::of(peer, Burst::rate).figure();
+        if !peer.is_empty() {
+            scores.note("nginx's p99, ms", Samples::of(&peer, |burst| burst.p99_millis));
+            let peer = Samples::of(&peer, Burst::rate).figure();
             scores.note("nginx, requests/s", peer);
             scores.judge("ratio", rate.over(peer), AtLeast(if back_end == BackEnd::Embedded { 0.5 } else { 0.4 }));
         }
