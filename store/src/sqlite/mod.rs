@@ -161,7 +161,7 @@ fn read_documents(db: &Transaction<'_>, keys: &[String], sections: Sections) -> 
                 section.get_ref(0)?.as_blob().map(|blob| grids.extend_from_slice(blob)).map_err(Into::into)
             };
             select_section.query_row([first_id + i64::from(number)], append).optional()?;
-            if Sections::is_whole(&grids) {
+            if number == 0 && Sections::is_whole(&grids) {
                 break;
             }
         }
